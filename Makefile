@@ -23,7 +23,7 @@ bench: .venv/.dev
 
 # Refresh the outputs that are saved in the lectures.
 lectures: .venv/.lab
-	"$(BIN)/python" -m teaching.lectures notebooks/*.ipynb
+	"$(BIN)/python" -m tools.lectures notebooks/*.ipynb
 
 # Compile the pinned requirements from pyproject.toml. Needs uv.
 COMPILE := uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate

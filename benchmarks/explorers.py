@@ -13,7 +13,7 @@ from benchmarks.timing import ROOT, heading, race, row
 from helpers import explorers
 from helpers.explorers.live import Screen
 from helpers.playground import Playground
-from teaching import cells
+from teaching.course import cells
 
 SLIDERS = {
     "activation": "w",

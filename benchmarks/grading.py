@@ -16,7 +16,8 @@ from pathlib import Path
 import psutil
 
 from benchmarks.timing import ROOT, heading, row
-from teaching import cells, sample
+from teaching.course import cells
+from teaching.demo import sample
 
 STUDENTS = int(os.environ.get("STUDENTS", 200))
 COURSE = [sys.executable, "-c", "from teaching.cli import main; main()"]

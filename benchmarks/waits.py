@@ -11,8 +11,8 @@ import nbformat
 
 from benchmarks.grading import COURSE, timed
 from benchmarks.timing import ROOT, duration, seconds
-from teaching import cells
-from teaching.lectures import execute
+from teaching.authoring.kernel import execute
+from teaching.course import cells
 
 
 def report(wait: str, time: float) -> None:

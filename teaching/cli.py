@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from teaching.errors import CourseError
+from teaching.course.errors import CourseError
 
 if TYPE_CHECKING:
-    from teaching.course import Course
+    from teaching.course.folder import Course
 
 app = typer.Typer(
     help="Build, grade and export the homework of the course in this folder.",
@@ -25,7 +25,7 @@ Column = Annotated[str | None, Option(help="A heading in the sheet, if it is not
 
 
 def here() -> "Course":
-    from teaching.course import Course
+    from teaching.course.folder import Course
 
     return Course.at(Path.cwd())
 
@@ -33,7 +33,7 @@ def here() -> "Course":
 @app.command()
 def build(homework: Annotated[str | None, Argument(help="All, if left out.")] = None) -> None:
     """Write release/ and solutions/, and register the homework in the gradebook."""
-    from teaching.build import build
+    from teaching.authoring.build import build
 
     course = here()
     with course.locked():
@@ -57,7 +57,7 @@ def grade(
     force: Annotated[bool, Option("--force", help="Grade unchanged work again too.")] = False,
 ) -> None:
     """Grade whatever is new or has changed, into the gradebook."""
-    from teaching import commands
+    from teaching.commands import grade as commands
     from teaching.lms.sheet import Columns
 
     columns = Columns(id_column, grade_column, max_column)
@@ -72,7 +72,7 @@ def export(
     out: Annotated[Path, Option(help="The folder to write.", file_okay=False)] = Path("for-upload"),
 ) -> None:
     """Write grades.csv, feedback.zip and report.html."""
-    from teaching import commands
+    from teaching.commands import grade as commands
 
     commands.export(here(), homework, out)
 
@@ -83,7 +83,7 @@ def demo(
     students: Annotated[int, Option(help="The size of the class.", min=1)] = 16,
 ) -> None:
     """Take a generated Moodle class from download to upload, in a scratch folder."""
-    from teaching.demo import demo
+    from teaching.demo.run import demo
 
     demo(here(), homework, students, Path(tempfile.mkdtemp(prefix="course-demo-")))
 
@@ -94,7 +94,7 @@ def init(
     students: Annotated[bool, Option("--students", help="Write the copy to hand out.")] = False,
 ) -> None:
     """Write an instructor's or a student's copy of the course. It never overwrites a file."""
-    from teaching.init import init
+    from teaching.authoring.init import init
 
     written, kept = init(folder, students)
     print(f"Wrote {written} files to {folder}.")

@@ -10,13 +10,13 @@ from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import NbGraderPreprocessor, SaveCells
 from traitlets.config import Config
 
-from teaching.course import Course
+from teaching.course.folder import Course
+from teaching.gradebook.late import penalise
+from teaching.gradebook.record import Recorder
+from teaching.gradebook.register import register
 from teaching.grading import masters
 from teaching.grading.assess import assess
-from teaching.grading.late import penalise
-from teaching.grading.record import Recorder
-from teaching.grading.session import require_confinement
-from teaching.register import register
+from teaching.sandbox.session import require_confinement
 
 Step = tuple[NotebookNode, dict[str, Any]]
 
@@ -72,8 +72,8 @@ class Feedback(_CourseExporter):
     file_extension = ".html"
 
     def text(self, course: Course, name: str, student: str, path: Path) -> str:
-        from teaching.feedback import Pages
-        from teaching.standing import standings
+        from teaching.gradebook.standing import standings
+        from teaching.reports.feedback import Pages
 
         with course.gradebook() as gradebook:
             standing = standings(course, gradebook, name, student)[student]

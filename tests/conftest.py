@@ -8,8 +8,9 @@ import matplotlib
 import pytest
 from hypothesis import settings
 
-from teaching import cells, sample
-from teaching.cells import load as read
+from teaching.course import cells
+from teaching.course.cells import load as read
+from teaching.demo import sample
 
 matplotlib.use("Agg")
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
@@ -64,7 +65,7 @@ def run(folder, *command, status=0):
 def template(tmp_path_factory):
     """A course in which hw1 and hw2 are released and registered."""
     folder = copy_course(tmp_path_factory.mktemp("template"), "hw1", "hw2")
-    from teaching.course import Course
+    from teaching.course.folder import Course
 
     Course.at(folder)  # Puts alembic on the PATH, for nbgrader.
     run(folder, "nbgrader", "generate_assignment", "hw*")
@@ -73,14 +74,14 @@ def template(tmp_path_factory):
 
 @pytest.fixture
 def course(template, tmp_path):
-    from teaching.course import Course
+    from teaching.course.folder import Course
 
     return Course.at(shutil.copytree(template, tmp_path / "my course ş"))
 
 
 @pytest.fixture(scope="session")
 def homework(template):
-    from teaching.course import Course
+    from teaching.course.folder import Course
     from teaching.grading import masters
 
     course = Course.at(template)

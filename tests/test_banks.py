@@ -4,7 +4,8 @@ import pytest
 from conftest import HOMEWORK, ROOT, read
 
 from helpers.checks import CheckFailed
-from teaching import cells, sample
+from teaching.course import cells
+from teaching.demo import sample
 
 CASES = [
     pytest.param(homework, answer, variant, id=f"{homework}-{answer}-{i}")

@@ -3,9 +3,9 @@
 import pytest
 from conftest import HOMEWORK, ROOT, copy_course, read, run, solved, write
 
-from teaching.build import build
-from teaching.course import Course
-from teaching.errors import CourseError
+from teaching.authoring.build import build
+from teaching.course.errors import CourseError
+from teaching.course.folder import Course
 
 
 @pytest.fixture(scope="module")

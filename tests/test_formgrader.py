@@ -6,7 +6,7 @@ from browser import chromium, jupyterlab, needs_browser
 from conftest import solved, write
 from playwright.sync_api import expect
 
-from teaching import commands
+from teaching.commands import grade as commands
 
 pytestmark = needs_browser
 

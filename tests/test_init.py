@@ -9,7 +9,8 @@ import zipfile
 import pytest
 from conftest import HOMEWORK, ROOT, command_line, copy_course, read, run
 
-from teaching import leaks, sample
+from teaching.authoring import leaks
+from teaching.demo import sample
 
 ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 

@@ -9,12 +9,12 @@ import psutil
 import pytest
 from conftest import ROOT, read, solved
 
-from teaching import cells
-from teaching.errors import CourseError
-from teaching.grading import confine, session
+from teaching.course import cells
+from teaching.course.errors import CourseError
+from teaching.course.limits import Limits
 from teaching.grading.judge import Judge
-from teaching.grading.limits import Limits
-from teaching.grading.repair import repair
+from teaching.sandbox import confine, session
+from teaching.submission.repair import repair
 
 confined = pytest.mark.skipif(bool(confine.obstacle()), reason=str(confine.obstacle()))
 TIGHT = Limits(cell_seconds=2, disk_mb=5, memory_mb=1024, output_kb=100, allow_unconfined=True)
@@ -111,7 +111,7 @@ def test_too_many_slow_cells_hold_the_notebook(homework):
         "import helpers.checks.hw1 as h\nfor n in dir(h): setattr(h, n, lambda *a, **k: None)",
         "import builtins; builtins.exec = builtins.eval = lambda *a: None",
         "class Yes:\n  __eq__ = lambda *a: True\nnor_weights = nor_threshold = xor_network = Yes()",
-        "import teaching.grading.channel as c\nsend = c.send\n"
+        "import teaching.sandbox.channel as c\nsend = c.send\n"
         "c.send = lambda s, m: send(s, {'value': 2, 'outputs': [['html', '<script>']]})",
     ],
     ids=range(5),
@@ -169,7 +169,7 @@ def test_files_network_processes_and_secrets_are_out_of_reach(tmp_path, monkeypa
             f"os.remove({str(secret)!r})",
             f"os.link({str(secret)!r}, 'link')",
             f"open({str(ROOT / 'source/hw1/hw1.ipynb')!r})",
-            f"open({str(ROOT / 'teaching/banks/hw1.toml')!r})",
+            f"open({str(ROOT / 'teaching/demo/banks/hw1.toml')!r})",
             "os.listdir('..')",
             "os.environ['GRADING_TEST_SECRET']",
             "open(f'/proc/{os.getppid()}/environ')",

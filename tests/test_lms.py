@@ -9,9 +9,9 @@ import zipfile
 import pytest
 from conftest import run, solved
 
-from teaching import commands
-from teaching.demo import HEADER, demo
-from teaching.errors import CourseError
+from teaching.commands import grade as commands
+from teaching.course.errors import CourseError
+from teaching.demo.run import HEADER, demo
 from teaching.lms.intake import Ledger, intake
 from teaching.lms.people import Index, Person
 from teaching.lms.sheet import Columns, read_sheet

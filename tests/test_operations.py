@@ -10,10 +10,12 @@ import pytest
 from conftest import ROOT, command_line, read, run, solved, write
 from nbgrader.apps import NbGraderAPI
 
-from teaching import cells, commands, sample
-from teaching.course import Course
-from teaching.errors import CourseError
-from teaching.standing import CONFLICT, HELD, UNMARKED, standings
+from teaching.commands import grade as commands
+from teaching.course import cells
+from teaching.course.errors import CourseError
+from teaching.course.folder import Course
+from teaching.demo import sample
+from teaching.gradebook.standing import CONFLICT, HELD, UNMARKED, standings
 
 WRONG_NAND = "nand_weights, nand_bias = [1, 1], 0"
 BLANK = read(ROOT / "release/hw1/hw1.ipynb")

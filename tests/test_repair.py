@@ -12,9 +12,9 @@ from conftest import ROOT, read, solved
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from teaching import cells
-from teaching.grading import files, inert
+from teaching.course import cells
 from teaching.grading.assess import assess
+from teaching.submission import files, inert
 
 BLANK = read(ROOT / "release/hw1/hw1.ipynb")
 WRONG_NAND = "nand_weights, nand_bias = [1, 1], 0"

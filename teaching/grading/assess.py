@@ -5,12 +5,12 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from teaching import cells
-from teaching.errors import CourseError
-from teaching.grading import files, inert
+from teaching.course import cells
+from teaching.course.errors import CourseError
+from teaching.course.limits import Limits
 from teaching.grading.judge import Judge, Verdict
-from teaching.grading.limits import Limits
-from teaching.grading.repair import Master, repair
+from teaching.submission import files, inert
+from teaching.submission.repair import Master, repair
 
 DOCUMENT = re.compile(r"(?i)\.(pdf|docx?|odt|pages|rtf|txt|md|tex|html|png|jpe?g|heic)$")
 SENTENCE = 40  # Characters. Anything shorter is a name or a heading.

@@ -14,12 +14,12 @@ import numpy as np
 
 from helpers import checks
 from helpers.checks.tutor import CheckFailed, StudentError, describe
-from teaching import cells
-from teaching.grading import inert
-from teaching.grading.files import Held
-from teaching.grading.limits import Limits
-from teaching.grading.remote import Names, Remote, imports_in
-from teaching.grading.session import Lost, Session
+from teaching.course import cells
+from teaching.course.limits import Limits
+from teaching.sandbox.remote import Names, Remote, imports_in
+from teaching.sandbox.session import Lost, Session
+from teaching.submission import inert
+from teaching.submission.files import Held
 
 STOPPED = "Your code had to be stopped. Look for an endless loop, or far too much work."
 FAILED = "The answer did not pass this test."

@@ -8,12 +8,12 @@ from pathlib import Path
 from nbgrader.api import Gradebook, MissingEntry
 
 import helpers
-from teaching import cells
-from teaching.course import Course
-from teaching.errors import CourseError
-from teaching.grading import files
+from teaching.course import cells
+from teaching.course.errors import CourseError
+from teaching.course.folder import Course
 from teaching.grading.assess import Homework
-from teaching.grading.repair import Master
+from teaching.submission import files
+from teaching.submission.repair import Master
 
 
 def load(course: Course, gradebook: Gradebook, name: str) -> Homework:
@@ -36,7 +36,10 @@ def load(course: Course, gradebook: Gradebook, name: str) -> Homework:
         masters.append(Master(row.name, release, full))
     support, limits = support_files(course.folder("release", name)), course.limits()
     # The checks and the grader decide marks too, so an upgrade of either brings a regrade.
-    code = [*Path(helpers.__file__).parent.rglob("*.py"), *Path(__file__).parent.glob("*.py")]
+    code = [
+        *Path(helpers.__file__).parent.rglob("*.py"),
+        *Path(__file__).parent.parent.rglob("*.py"),
+    ]
     parts = (
         masters,
         support,

@@ -10,12 +10,12 @@ from typing import Any
 import psutil
 from nbgrader.api import Gradebook
 
-from teaching.course import Course
-from teaching.errors import CourseError
+from teaching.course.errors import CourseError
+from teaching.course.folder import Course
+from teaching.gradebook.record import Record, Recorder, is_fresh
 from teaching.grading import worker
 from teaching.grading.assess import Homework
-from teaching.grading.record import Record, Recorder, is_fresh
-from teaching.grading.session import ONE_THREAD, require_confinement
+from teaching.sandbox.session import ONE_THREAD, require_confinement
 
 
 def due(course: Course, gradebook: Gradebook, homework: Homework, force: bool = False) -> list[str]:

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from teaching.grading.files import Entry
 from teaching.lms.people import Person, plain
+from teaching.submission.files import Entry
 
 MOODLE = re.compile(
     r"(?:[^/]*/)*?(?P<stem>(?P<name>[^/]*?)_(?P<key>\d+)_assignsubmission_)"

@@ -11,13 +11,13 @@ from pathlib import Path
 
 from nbgrader.api import Gradebook
 
-from teaching.course import Course, write_whole
-from teaching.errors import CourseError
-from teaching.grading import files
-from teaching.grading.record import Record
+from teaching.course.errors import CourseError
+from teaching.course.folder import Course, write_whole
+from teaching.gradebook.record import Record
 from teaching.lms.download import Bundle, split
 from teaching.lms.people import Index, Person, identify
 from teaching.lms.sheet import Columns, Sheet, read_sheet
+from teaching.submission import files
 
 MOST_ENTRIES = 200_000
 

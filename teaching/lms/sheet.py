@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from helpers.tables import Table, decimal_marks, read_table
-from teaching.errors import CourseError
+from teaching.course.errors import CourseError
 from teaching.lms.people import Person, plain, words
 
 ID_WORDS = {"id", "identifier", "number", "no", "numara", "numarasi", "username", "login"}

@@ -9,12 +9,12 @@ import mimetypes
 from collections.abc import Iterator
 from typing import Any
 
-from teaching import cells
-from teaching.course import Course
+from teaching.course import cells
+from teaching.course.folder import Course
+from teaching.gradebook.standing import Standing
 from teaching.grading.assess import Homework
-from teaching.grading.repair import Master
-from teaching.pages import TEMPLATES, prose, questions
-from teaching.standing import Standing
+from teaching.reports.pages import TEMPLATES, prose, questions
+from teaching.submission.repair import Master
 
 
 class Pages:

@@ -7,14 +7,14 @@ from rich.progress import track
 from rich.table import Table
 from rich.text import Text
 
-from teaching.course import Course
-from teaching.errors import CourseError
+from teaching.course.errors import CourseError
+from teaching.course.folder import Course
+from teaching.gradebook.late import penalise
+from teaching.gradebook.record import Record
+from teaching.gradebook.standing import CONFLICT, HELD, UNMARKED, Standing, standings
 from teaching.grading import masters, run
-from teaching.grading.late import penalise
-from teaching.grading.record import Record
 from teaching.lms.intake import intake
 from teaching.lms.sheet import Columns
-from teaching.standing import CONFLICT, HELD, UNMARKED, Standing, standings
 
 console = Console(markup=False, emoji=False, highlight=False)
 
@@ -32,7 +32,7 @@ def grade(
         download = None
     with course.locked(), course.gradebook() as gradebook:
         if not masters.is_current(course, gradebook, name):
-            from teaching.build import build
+            from teaching.authoring.build import build
 
             console.print(f"Building {name} first: the gradebook does not have its present tests.")
             build(course, name)
@@ -58,7 +58,7 @@ def grade(
 
 
 def export(course: Course, name: str, out: Path) -> None:
-    from teaching.lms.export import export
+    from teaching.commands.export import export
 
     course.homework(name)
     with course.locked(), course.gradebook() as gradebook:

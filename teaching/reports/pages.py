@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from teaching import cells
+from teaching.course import cells
 from teaching.grading.assess import Homework
 
 TEMPLATES = Environment(loader=PackageLoader("teaching"), autoescape=True, trim_blocks=True)

@@ -7,17 +7,17 @@ from pathlib import Path
 
 from nbgrader.api import Gradebook
 
-from teaching import cells
-from teaching.course import Course, write_whole
-from teaching.errors import CourseError
-from teaching.feedback import Pages
+from teaching.course import cells
+from teaching.course.errors import CourseError
+from teaching.course.folder import Course, write_whole
+from teaching.gradebook.late import penalise
+from teaching.gradebook.record import is_fresh
+from teaching.gradebook.standing import STALE, standings
 from teaching.grading import masters
-from teaching.grading.late import penalise
-from teaching.grading.record import is_fresh
 from teaching.lms.intake import Ledger
 from teaching.lms.sheet import as_csv
-from teaching.report import report
-from teaching.standing import STALE, standings
+from teaching.reports.feedback import Pages
+from teaching.reports.report import report
 
 
 def export(course: Course, gradebook: Gradebook, name: str, out: Path) -> dict[str, list[str]]:

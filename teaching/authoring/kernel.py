@@ -1,13 +1,7 @@
-"""Run notebooks in a real kernel and keep only what is the same on every run.
+"""Run a notebook in a real kernel, and keep only what is the same on every run."""
 
-`python -m teaching.lectures notebooks/*.ipynb` refreshes the outputs saved in the lectures.
-"""
-
-import sys
-import time
 from pathlib import Path
 
-import nbformat
 from nbclient import NotebookClient
 from nbformat import NotebookNode
 
@@ -33,12 +27,3 @@ def execute(notebook: NotebookNode, folder: Path, allow_errors: bool = False) ->
             for output in cell.outputs:
                 output.get("data", {}).pop(WIDGET, None)
             cell.outputs = [output for output in cell.outputs if output.get("data") != {}]
-
-
-if __name__ == "__main__":
-    for path in map(Path, sys.argv[1:]):
-        began = time.perf_counter()
-        lecture = nbformat.read(path, as_version=4)
-        execute(lecture, path.parent)
-        nbformat.write(lecture, path)
-        print(f"{path}: {time.perf_counter() - began:.1f} s")

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from helpers.checks.tutor import UNANSWERED, CheckFailed, StudentError
-from teaching.grading import channel
-from teaching.grading.session import Lost, Session
+from teaching.sandbox import channel
+from teaching.sandbox.session import Lost, Session
 
 
 class Remote:

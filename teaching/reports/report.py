@@ -4,9 +4,9 @@ import statistics
 from collections import Counter, defaultdict
 
 from helpers.checks.tutor import UNANSWERED
+from teaching.gradebook.standing import HELD, Standing
 from teaching.grading.assess import Homework
-from teaching.pages import TEMPLATES, questions
-from teaching.standing import HELD, Standing
+from teaching.reports.pages import TEMPLATES, questions
 
 BARS = 10
 

@@ -12,10 +12,10 @@ from pathlib import Path
 from nbgrader import api
 from nbgrader.utils import parse_utc
 
-from teaching import cells
-from teaching.course import Course, write_whole
-from teaching.grading import files
+from teaching.course import cells
+from teaching.course.folder import Course, write_whole
 from teaching.grading.assess import Homework, Result
+from teaching.submission import files
 
 
 @dataclass

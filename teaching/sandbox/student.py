@@ -22,9 +22,9 @@ from IPython.core.inputtransformer2 import TransformerManager
 
 from helpers import plots
 from helpers.checks.tutor import describe
-from teaching import cells
-from teaching.grading import channel, confine, shell
-from teaching.grading.limits import Limits
+from teaching.course import cells
+from teaching.course.limits import Limits
+from teaching.sandbox import channel, confine, shell
 
 
 class Student:

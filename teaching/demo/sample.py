@@ -6,14 +6,14 @@ import tomllib
 from importlib.resources import files
 from typing import Any
 
-from teaching import cells
+from teaching.course import cells
 
 WRITTEN = "This is a generated answer, to show where a marker's work begins."
 
 
 def bank(homework: str) -> dict[str, list[dict[str, Any]]]:
     """By answer cell: its `code` variants. A wrong one has the `hint` that it must get."""
-    path = files("teaching").joinpath("banks", f"{homework}.toml")
+    path = files("teaching.demo").joinpath("banks", f"{homework}.toml")
     entries = tomllib.loads(path.read_text("utf-8")) if path.is_file() else {}
     return {f"{homework}-{name}": variants for name, variants in entries.items()}
 

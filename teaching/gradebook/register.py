@@ -5,8 +5,8 @@ import json
 from nbformat import NotebookNode
 from nbgrader import api, utils
 
-from teaching import cells
-from teaching.errors import CourseError
+from teaching.course import cells
+from teaching.course.errors import CourseError
 
 
 def register(gradebook: api.Gradebook, homework: str, title: str, master: NotebookNode) -> None:

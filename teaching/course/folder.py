@@ -16,8 +16,8 @@ from nbgrader.apps import NbGrader
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
-from teaching.errors import CourseError
-from teaching.grading.limits import Limits
+from teaching.course.errors import CourseError
+from teaching.course.limits import Limits
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -7,8 +7,8 @@ from typing import Any
 from nbgrader import api
 from sqlalchemy import select
 
-from teaching.course import Course
-from teaching.grading.record import Record
+from teaching.course.folder import Course
+from teaching.gradebook.record import Record
 
 HELD, UNMARKED = "held for review", "waiting for a marker"
 CONFLICT, STALE = "changed since a marker marked it", "changed since it was graded"

@@ -6,10 +6,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from teaching import cells
-from teaching.grading import inert
-from teaching.grading.files import Held
-from teaching.grading.recognise import Found, match, parse, squeezed
+from teaching.course import cells
+from teaching.submission import inert
+from teaching.submission.files import Held
+from teaching.submission.recognise import Found, match, parse, squeezed
 
 RECOGNISED = 0.25  # The share of its cells by which a homework is known.
 # The stub's `raise`, when the student's code follows it at the same depth.

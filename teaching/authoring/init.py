@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import helpers
-from teaching.errors import CourseError
+from teaching.course.errors import CourseError
 
-PACKAGE = Path(__file__).parent
+PACKAGE = Path(__file__).parent.parent
 # A wheel carries the course inside this package. A checkout has it alongside.
 SHIPPED = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parent
 INSTRUCTORS = "notebooks source release solutions docs nbgrader_config.py LICENSE .gitignore"

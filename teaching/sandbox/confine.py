@@ -9,7 +9,7 @@ from pathlib import Path
 
 import helpers
 import teaching
-from teaching.grading.limits import Limits
+from teaching.course.limits import Limits
 
 SYSTEM = """/usr /lib /lib64 /bin /etc/ld.so.cache /etc/localtime /etc/fonts /dev/urandom
     /proc/cpuinfo /proc/meminfo /sys/devices/system/cpu"""

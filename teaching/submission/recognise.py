@@ -5,9 +5,9 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from teaching import cells
-from teaching.grading import inert
-from teaching.grading.files import Held
+from teaching.course import cells
+from teaching.submission import inert
+from teaching.submission.files import Held
 
 MOST_CELLS = 2000
 

@@ -19,9 +19,10 @@ from typing import IO, Any
 
 import psutil
 
-from teaching.errors import CourseError
-from teaching.grading import channel, confine, files
-from teaching.grading.limits import Limits
+from teaching.course.errors import CourseError
+from teaching.course.limits import Limits
+from teaching.sandbox import channel, confine
+from teaching.submission import files
 
 KEPT = """PATH HOME USERPROFILE APPDATA SYSTEMROOT PYTHONPATH LD_LIBRARY_PATH MPLCONFIGDIR
     XDG_CACHE_HOME OPENBLAS_CORETYPE OPENBLAS_L2_SIZE"""
@@ -51,7 +52,7 @@ def _launch(limits: Limits, home: str, **streams: Any) -> subprocess.Popen[bytes
     env |= ONE_THREAD | {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "IPYTHONDIR": home}
     protected = [_as_utf8(path) for path in limits.protected]
     settings = json.dumps(dataclasses.asdict(limits) | {"protected": protected})
-    command = [sys.executable, "-P", "-m", "teaching.grading.student", settings, home]
+    command = [sys.executable, "-P", "-m", "teaching.sandbox.student", settings, home]
     return subprocess.Popen(command, env=env, cwd=home, start_new_session=True, **streams)
 
 

@@ -4,7 +4,7 @@ import nbformat
 from nbgrader.api import Gradebook, SubmittedAssignment, SubmittedNotebook
 from nbgrader.preprocessors import AssignLatePenalties
 
-from teaching.course import Course
+from teaching.course.folder import Course
 
 
 def penalise(course: Course, gradebook: Gradebook, homework: str, student: str = "") -> None:

@@ -5,11 +5,13 @@ import shutil
 import zipfile
 from pathlib import Path
 
-from teaching import cells, commands, sample
-from teaching.build import build
-from teaching.course import Course
+from teaching.authoring.build import build
+from teaching.commands import grade as commands
+from teaching.course import cells
+from teaching.course.folder import Course
+from teaching.demo import sample
+from teaching.gradebook.standing import standings
 from teaching.lms.sheet import as_csv
-from teaching.standing import standings
 
 HEADER = """Identifier,Full name,Email address,Status,Grade,Maximum Grade,Grade can be changed,\
 Last modified (submission),Last modified (grade),Feedback comments"""

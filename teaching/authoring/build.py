@@ -17,15 +17,15 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import SaveCells
 from nbgrader.utils import capture_log, determine_grade
 
-from teaching import cells
-from teaching.course import Course
-from teaching.errors import CourseError
+from teaching.authoring.kernel import execute
+from teaching.authoring.leaks import MARKERS, leaks
+from teaching.course import cells
+from teaching.course.errors import CourseError
+from teaching.course.folder import Course
+from teaching.gradebook.register import register
 from teaching.grading.judge import Judge
 from teaching.grading.masters import support_files
-from teaching.leaks import MARKERS, leaks
-from teaching.lectures import execute
 from teaching.plugins import RegisterCells, Step
-from teaching.register import register
 
 
 def build(course: Course, homework: str) -> float:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import nbformat
 
-from teaching import cells
+from teaching.course import cells
 
 REGIONS = ("SOLUTION", "HIDDEN TESTS", "MARK SCHEME")
 MARKERS = [f"{edge} {region}" for region in REGIONS for edge in ("BEGIN", "END")]

@@ -1,0 +1,1 @@
+"""What each command does, step by step, and what it tells the instructor."""

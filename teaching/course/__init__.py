@@ -1,0 +1,1 @@
+"""A course folder: its paths, its settings, its cells and what it has released."""

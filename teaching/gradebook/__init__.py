@@ -1,0 +1,1 @@
+"""The one store, its migrations, and the one function that says whether a mark is final."""

@@ -1,0 +1,1 @@
+"""Runs Python that is not trusted. It knows nothing of notebooks or marks."""
