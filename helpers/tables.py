@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -85,34 +86,59 @@ def read_table(path: str | Path) -> Table:
     path = Path(path).expanduser()
     if not path.is_file():
         raise ValueError(f"There is no file called {str(path)!r}.")
-    if path.stat().st_size > MOST_BYTES:
-        raise ValueError(f"{path.name} is larger than the limit of {MOST_BYTES // 10**6} MB.")
-    text = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS).best()
-    if text is None or str(text).startswith("PK\x03"):
-        raise ValueError(f"{path.name} is not a text file. In a spreadsheet, save as CSV UTF-8.")
+    with path.open("rb") as file:
+        return parse_table(file.read(MOST_BYTES + 1), path.name)
+
+
+def parse_table(
+    content: bytes,
+    name: str,
+    encoding: str | None = None,
+    is_heading: Callable[[str], bool] = lambda cell: False,
+) -> Table:
+    """`is_heading` knows the headings that the caller expects, which helps to find the header."""
+    if len(content) > MOST_BYTES:
+        raise ValueError(f"{name} is larger than the limit of {MOST_BYTES // 10**6} MB.")
+    text = from_bytes(
+        content, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=1
+    ).best()
+    if text is None or str(text).startswith("PK\x03") or "\0" in str(text):
+        problem = (
+            f"not in {encoding}" if encoding else "not a text file in an encoding that we know"
+        )
+        raise ValueError(f"{name} is {problem}. In a spreadsheet, save as CSV UTF-8.")
     try:
-        separator = max(";\t,|", key=lambda s: _usual_width(_rows(str(text)[:50_000], s))[::-1])
+        separator = max(",;\t|", key=lambda s: _usual_width(_rows(str(text)[:50_000], s))[::-1])
         rows = _rows(str(text), separator)
     except csv.Error as error:
-        raise ValueError(
-            f"{path.name} is not a CSV file, or a quote is left open: {error}."
-        ) from None
+        raise ValueError(f"{name} is not a CSV file, or a quote is left open: {error}.") from None
     width, _ = _usual_width(rows)
-    if width < 2:
-        raise ValueError(f"{path.name} holds no table with two or more columns.")
-    fullest = max(sum(map(bool, map(str.strip, row[1:width]))) for row in rows.values())
-    top = next(n for n, row in rows.items() if sum(map(bool, map(str.strip, row[1:]))) >= fullest)
+    if width < 2 and not any(is_heading(row[0]) for row in list(rows.values())[:20]):
+        raise ValueError(f"{name} holds no table with two or more columns.")
+    top = _header_line(rows, is_heading)
     header = rows[top] + [""] * (width - len(rows[top]))
-    if sum(bool(decimal_marks(cell)) for cell in header) >= 2:
+    if sum(bool(decimal_marks(cell)) for cell in header) >= 2 and not any(map(is_heading, header)):
         header, top = [f"column {i + 1}" for i in range(len(header))], top - 1
     body = {}
     for line, row in rows.items():
         if line > top and row != header:
             if any(cell.strip() for cell in row[len(header) :]):
-                raise ValueError(f"{path.name}, line {line}: there are more values than columns.")
+                raise ValueError(f"{name}, line {line}: there are more values than columns.")
             body[line] = (row + [""] * len(header))[: len(header)]
     encoding = "utf-8-sig" if text.bom and text.encoding == "utf_8" else text.encoding
-    return Table(path.name, header, body, separator, encoding)
+    return Table(name, header, body, separator, encoding)
+
+
+def _header_line(rows: dict[int, list[str]], is_heading: Callable[[str], bool]) -> int:
+    """A title may stand above the header, and a note beside any row below it."""
+    filled = {line: {i for i, cell in enumerate(row) if cell.strip()} for line, row in rows.items()}
+    first = list(rows)[:20]
+    known = {line: sum(map(is_heading, rows[line])) for line in first}
+    if any(known.values()):
+        return max(first, key=lambda line: (known[line], len(filled[line])))
+    counts = Counter(i for columns in filled.values() for i in columns)
+    usual = {i for i, count in counts.items() if i > 0 and 2 * count > len(rows)}
+    return max(rows, key=lambda line: (len(filled[line] & usual), len(filled[line]) > 1))
 
 
 def read_points(path: str | Path, x1: str, x2: str, label: str) -> tuple[Array, Labels, list[str]]:

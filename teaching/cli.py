@@ -1,5 +1,6 @@
 """The `course` command. Each subcommand imports its own work, so that --help is instant."""
 
+import enum
 import io
 import sys
 import tempfile
@@ -22,9 +23,23 @@ app = typer.Typer(
 )
 Homework = Annotated[str, Argument(help="A folder in source/, such as hw1.")]
 Column = Annotated[str | None, Option(help="A heading in the sheet, if it is not recognised.")]
+Sheet = Annotated[
+    Path | None,
+    Option(
+        help="Moodle's worksheet, Canvas's gradebook or a roster, as CSV.",
+        exists=True,
+        dir_okay=False,
+    ),
+]
+Lms = enum.StrEnum("Lms", "moodle canvas none")
+Choice = enum.StrEnum("Choice", "full zero omit")
 
 
-def here() -> "Course":
+def here(runs_code: bool = False) -> "Course":
+    if runs_code and sys.platform == "linux" and Path("nbgrader_config.py").is_file():
+        from teaching.sandbox.launcher import launcher
+
+        launcher().warm()  # On another core, while this one loads nbgrader.
     from teaching.course.folder import Course
 
     return Course.at(Path.cwd())
@@ -33,12 +48,10 @@ def here() -> "Course":
 @app.command()
 def build(homework: Annotated[str | None, Argument(help="All, if left out.")] = None) -> None:
     """Write release/ and solutions/, and register the homework in the gradebook."""
-    from teaching.authoring.build import build
+    course = here(runs_code=True)
+    from teaching.commands.build import build
 
-    course = here()
-    with course.locked():
-        for name in course.homework(homework):
-            print(f"{name}: built, {build(course, name):g} points", flush=True)
+    build(course, homework)
 
 
 @app.command()
@@ -47,34 +60,75 @@ def grade(
     download: Annotated[
         Path | None, Argument(help="A zip or a folder. If left out, submitted/.", exists=True)
     ] = None,
-    sheet: Annotated[
-        Path | None,
-        Option(help="Moodle's worksheet, Canvas's gradebook or a roster, as CSV.", exists=True),
-    ] = None,
+    sheet: Sheet = None,
     id_column: Column = None,
     grade_column: Column = None,
     max_column: Column = None,
-    force: Annotated[bool, Option("--force", help="Grade unchanged work again too.")] = False,
+    encoding: Annotated[str | None, Option(help="The sheet's code page, such as cp1252.")] = None,
+    lms: Annotated[Lms | None, Option(help="Where the files come from, if in doubt.")] = None,
+    handed_in: Annotated[
+        str | None, Option(help='The status that means "handed in" in Moodle\'s language.')
+    ] = None,
+    force: Annotated[
+        bool, Option("--force", help="Take older files too, and grade everything again.")
+    ] = False,
 ) -> None:
-    """Grade whatever is new or has changed, into the gradebook."""
-    from teaching.commands import grade as commands
-    from teaching.lms.sheet import Columns
+    """Grade whatever is new or has changed, and list what waits."""
+    if not sheet and any((id_column, grade_column, max_column, encoding)):
+        raise CourseError("The column and encoding options describe a sheet, so give --sheet too.")
+    course = here(runs_code=True)
+    from teaching.commands.grade import grade
+    from teaching.lms.model import Options
 
-    columns = Columns(id_column, grade_column, max_column)
-    if columns != Columns() and not sheet:
-        raise CourseError("The column options describe a sheet, so give --sheet with them.")
-    commands.grade(here(), homework, download, sheet, columns, force)
+    options = Options(id_column, grade_column, max_column, encoding, lms)
+    grade(course, homework, download, sheet, options, force, handed_in)
+
+
+@app.command()
+def who(
+    name: Annotated[str, Argument(help="The submission, as `course grade` lists it.")],
+    student: Annotated[str, Argument(help="Its owner: an id, an email or a whole name.")],
+    only: Annotated[str | None, Option(help="One homework, and not the whole term.")] = None,
+) -> None:
+    """Say whose a submission is. Its marks go with it, and the answer is remembered."""
+    from teaching.commands.settle import who
+
+    who(here(), name, student, only)
+
+
+@app.command()
+def decide(
+    homework: Homework,
+    question: Annotated[str, Argument(help="A cell's id, as `course grade` lists it.")],
+    choice: Annotated[Choice, Argument(help="With omit, the rest makes up the whole mark.")],
+) -> None:
+    """Say what a question counts for, for every student whose copy did not have it."""
+    from teaching.commands.settle import decide
+
+    decide(here(), homework, question, choice)
+
+
+@app.command()
+def undo(
+    homework: Homework,
+    force: Annotated[bool, Option("--force", help="Even if its work has been marked.")] = False,
+) -> None:
+    """Take back the last download and sheet that this homework was given."""
+    from teaching.commands.settle import undo
+
+    undo(here(), homework, force)
 
 
 @app.command()
 def export(
     homework: Homework,
     out: Annotated[Path, Option(help="The folder to write.", file_okay=False)] = Path("for-upload"),
+    sheet: Sheet = None,
 ) -> None:
     """Write grades.csv, feedback.zip and report.html."""
-    from teaching.commands import grade as commands
+    from teaching.commands.export import export
 
-    commands.export(here(), homework, out)
+    export(here(), homework, out, sheet)
 
 
 @app.command()
@@ -83,9 +137,10 @@ def demo(
     students: Annotated[int, Option(help="The size of the class.", min=1)] = 16,
 ) -> None:
     """Take a generated Moodle class from download to upload, in a scratch folder."""
+    course = here(runs_code=True)
     from teaching.demo.run import demo
 
-    demo(here(), homework, students, Path(tempfile.mkdtemp(prefix="course-demo-")))
+    demo(course, homework, students, Path(tempfile.mkdtemp(prefix="course-demo-")))
 
 
 @app.command()
@@ -93,15 +148,36 @@ def init(
     folder: Annotated[Path, Argument(help="Where to write it.", file_okay=False)],
     students: Annotated[bool, Option("--students", help="Write the copy to hand out.")] = False,
 ) -> None:
-    """Write an instructor's or a student's copy of the course. It never overwrites a file."""
-    from teaching.authoring.init import init
+    """Write an instructor's or a student's copy of the course. An edited file always stays."""
+    from teaching.authoring import copies
 
-    written, kept = init(folder, students)
-    print(f"Wrote {written} files to {folder}.")
-    if kept:
-        print(
-            "These exist and differ from the course's, so they were left alone:", *kept, sep="\n  "
-        )
+    if not students:
+        outcome = copies.init(folder)
+    elif Path("nbgrader_config.py").is_file():
+        from teaching.commands.build import hand_out
+
+        outcome = hand_out(here(), folder)
+    else:
+        outcome = copies.hand_out(copies.SHIPPED, copies.SHIPPED / "release", folder)
+    print(f"Wrote {len(outcome.added) + len(outcome.replaced)} files to {folder}.")
+    _list("These exist and differ from the course's, so they were left alone:", outcome.kept)
+
+
+@app.command()
+def update() -> None:
+    """Bring this course folder to the installed version. Files that you changed stay."""
+    from teaching.authoring.copies import SHIPPED
+    from teaching.commands.build import update
+
+    outcome = update(here())
+    print(f"Added {len(outcome.added)} files, and brought {len(outcome.replaced)} up to date.")
+    _list(f"You changed these, so they were left alone. Ours are in {SHIPPED}:", outcome.kept)
+    _list("You deleted these. `course init .` would bring them back:", outcome.deleted)
+
+
+def _list(heading: str, names: list[str]) -> None:
+    if names:
+        print(heading, *names, sep="\n  ")
 
 
 def main() -> None:

@@ -1,100 +1,72 @@
-"""Connect this course's steps to nbgrader's own commands, through its extension points."""
+"""Lead nbgrader's own commands, and Formgrader's buttons, to the commands that `course` runs.
 
-from pathlib import Path
+Each of nbgrader's converters makes an exporter of a class that the settings name, and then works
+through its list of assignments. Ours do the whole job when they are made, and empty that list.
+"""
+
+import fnmatch
 from typing import Any
 
 from nbconvert.exporters import Exporter
-from nbformat import NotebookNode
-from nbgrader.api import Gradebook
-from nbgrader.converters import GenerateAssignment
-from nbgrader.preprocessors import NbGraderPreprocessor, SaveCells
+from nbgrader.converters import NbGraderException
+from sqlalchemy import URL
 from traitlets.config import Config
 
+from teaching.course.errors import CourseError
 from teaching.course.folder import Course
-from teaching.gradebook.late import penalise
-from teaching.gradebook.record import Recorder
-from teaching.gradebook.register import register
-from teaching.grading import masters
-from teaching.grading.assess import assess
-from teaching.sandbox.session import require_confinement
-
-Step = tuple[NotebookNode, dict[str, Any]]
 
 
-class RegisterCells(NbGraderPreprocessor):
-    """Takes the place of SaveCells, so that a cell can be added after grading."""
+class _Takeover(Exporter):
+    def __init__(self, parent: Any, **options: Any):
+        super().__init__(parent=parent, **options)
+        course = Course(parent.coursedir)
+        try:
+            for homework in fnmatch.filter(course.homework(), parent.coursedir.assignment_id):
+                self.run(course, homework, parent)
+        except CourseError as error:
+            parent.log.error(str(error))
+            raise NbGraderException(str(error)) from None
+        parent.assignments = {}
 
-    def preprocess(self, nb: NotebookNode, resources: dict[str, Any]) -> Step:
-        ids = resources["nbgrader"]
-        course_id = self.config.CourseDirectory.get("course_id") or "default_course"
-        with Gradebook(ids["db_url"], course_id) as gradebook:
-            register(gradebook, ids["assignment"], ids["notebook"], nb)
-        return nb, resources
-
-
-class _CourseExporter(Exporter):
-    """nbgrader hands an exporter a file's name. These work from the student and homework."""
-
-    parent: Any  # The nbgrader converter.
-
-    def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
-        ids, course = resources["nbgrader"], Course(self.parent.coursedir)
-        text = self.text(course, ids["assignment"], ids["student"], Path(filename))
-        return text, {**resources, "output_extension": self.file_extension}
-
-    def text(self, course: Course, name: str, student: str, path: Path) -> str:
+    def run(self, course: Course, homework: str, converter: Any) -> None:
         raise NotImplementedError
 
 
-class Grade(_CourseExporter):
-    """`nbgrader autograde` passes each notebook through twice. The first pass does all the work."""
+class Build(_Takeover):
+    def run(self, course: Course, homework: str, converter: Any) -> None:
+        from teaching.commands.build import build
 
-    file_extension = ".ipynb"
-
-    def text(self, course: Course, name: str, student: str, path: Path) -> str:
-        folder, graded = (
-            course.folder(step, name, student) for step in ("submitted", "autograded")
-        )
-        if path == Path(self.parent.notebooks[0]) or not (graded / path.name).exists():
-            with course.locked(), course.gradebook() as gradebook:
-                homework = masters.load(course, gradebook, name)
-                outcome = homework.fingerprint(folder), assess(folder, homework)
-                record = Recorder(course, gradebook, homework).save(student, *outcome)
-                penalise(course, gradebook, name, student)
-            for reason in record.held:
-                self.log.warning("%s is held for review: %s", student, reason)
-        return (graded / path.name).read_text("utf-8")
+        build(course, homework)
+        converter.log.info("%s passed the release gate, and is built.", homework)
 
 
-class Feedback(_CourseExporter):
-    """`nbgrader generate_feedback` writes the page that `course export` does."""
+class Grade(_Takeover):
+    def run(self, course: Course, homework: str, converter: Any) -> None:
+        from teaching.commands.grade import grade
 
-    file_extension = ".html"
+        if not course.submissions(homework):
+            return
+        students = course.folders.student_id
+        everyone = grade(course, homework, force=converter.force, students=students)
+        for student in fnmatch.filter(everyone, students):
+            for reason in everyone[student].record.held:
+                converter.log.warning("%s is held for review: %s", student, reason)
 
-    def text(self, course: Course, name: str, student: str, path: Path) -> str:
-        from teaching.gradebook.standing import standings
-        from teaching.reports.feedback import Pages
 
-        with course.gradebook() as gradebook:
-            standing = standings(course, gradebook, name, student)[student]
-            return Pages(course, masters.load(course, gradebook, name)).render(standing)
+class Feedback(_Takeover):
+    def run(self, course: Course, homework: str, converter: Any) -> None:
+        from teaching.commands.export import write_feedback
+
+        if course.submissions(homework):
+            write_feedback(course, homework, course.folders.student_id)
 
 
 def plug_in(c: Config) -> None:
-    def expect_masters(assignment: str, student: str, notebooks: list[str]) -> None:
-        """nbgrader skips files that it does not know by name, so give it the names it knows."""
-        course, folder = Course.from_config(c), Path(notebooks[0]).parent
-        require_confinement(course.limits())
-        name = next(part for part in reversed(folder.parts) if part in course.homework())
-        released = sorted(course.folder("release", name).glob("*.ipynb"))
-        notebooks[:] = [str(folder / path.name) for path in released] or notebooks
-
     c.CourseDirectory.solution_directory = "solutions"
-    stock = GenerateAssignment.preprocessors.default()
-    c.GenerateAssignment.preprocessors = [RegisterCells if p is SaveCells else p for p in stock]
-    c.Autograde.pre_convert_hook = expect_masters
-    c.Autograde.sanitize_preprocessors = []
-    c.Autograde.autograde_preprocessors = []
+    if "root" in c.CourseDirectory and "db_url" not in c.CourseDirectory:
+        # nbgrader would take a % or a ? in the folder's name for part of the address.
+        path = f"{c.CourseDirectory.root}/gradebook.db"
+        c.CourseDirectory.db_url = URL.create("sqlite", database=path).render_as_string()
+    c.GenerateAssignment.exporter_class = Build
     c.Autograde.exporter_class = Grade
-    c.GenerateFeedback.preprocessors = []
     c.GenerateFeedback.exporter_class = Feedback

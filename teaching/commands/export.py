@@ -1,73 +1,161 @@
-"""`course export`: the grade sheet, the feedback pages and the class report."""
+"""`course export`, and the feedback that nbgrader's exchange returns."""
 
+import fnmatch
+import html
 import io
+import itertools
+import re
+import shutil
 import zipfile
-from collections import defaultdict
 from pathlib import Path
 
-from nbgrader.api import Gradebook
-
-from teaching.course import cells
+from teaching.commands.build import build_if_stale
+from teaching.commands.grade import late_students, seat_everyone
+from teaching.commands.table import Summary, console
+from teaching.course.disk import write_whole
 from teaching.course.errors import CourseError
-from teaching.course.folder import Course, write_whole
+from teaching.course.folder import Course
+from teaching.course.homework import Homework
+from teaching.gradebook import masters
 from teaching.gradebook.late import penalise
-from teaching.gradebook.record import is_fresh
-from teaching.gradebook.standing import STALE, standings
-from teaching.grading import masters
-from teaching.lms.intake import Ledger
-from teaching.lms.sheet import as_csv
-from teaching.reports.feedback import Pages
+from teaching.gradebook.standing import Standing, Wait, standings
+from teaching.gradebook.store import Store, open_store
+from teaching.lms import upload
+from teaching.lms.formats import LMS
+from teaching.lms.intake import intake
+from teaching.lms.model import Kind, Options, Sheet, kind_of
+from teaching.lms.seating import current_deliveries
+from teaching.reports.feedback import Feedback
 from teaching.reports.report import report
+from teaching.submission.files import RECEIPT
+
+FILES = ("grades.csv", "feedback.zip", "report.html", "by-hand")
+# Feedback on such work would be a free trial of the hidden tests, or about other files.
+NO_FEEDBACK = (Wait.UNGRADED, Wait.STALE, Wait.DRAFT, Wait.GONE, Wait.OUTDATED, Wait.STATUS)
 
 
-def export(course: Course, gradebook: Gradebook, name: str, out: Path) -> dict[str, list[str]]:
-    """Write the three files. Returns the students by what became of their marks."""
-    if not masters.is_current(course, gradebook, name):
-        raise CourseError(
-            f"{name} has not been graded in its present form. Run `course grade {name}`."
-        )
-    penalise(course, gradebook, name)
-    homework, ledger = masters.load(course, gradebook, name), Ledger.load(course, name)
-    everyone, submitted = standings(course, gradebook, name), course.submissions(name)
-    if not everyone:
-        raise CourseError(f"Nobody has been graded for {name}. Run `course grade {name}` first.")
+def export(course: Course, name: str, out: Path, sheet_path: Path | None = None) -> None:
+    course.homework(name)
+    summary = Summary(name)
+    with open_store(course) as store:
+        build_if_stale(store, name)
+        if sheet_path:
+            news = intake(store, name, None, sheet_path, Options())
+            summary.row("Older than the sheet that we have, so ignored", news.old_sheet)
+            summary.row("Exported before, but did not arrive", news.not_arrived)
+        sheet = seat_everyone(store, name)
+        homework, everyone = _standings(store, name)
+        if sheet:
+            result = upload.fill_in(store, name, sheet, everyone, homework.points)
+        else:
+            result = upload.without_a_sheet(name, everyone, homework.points)
+        store.commit()  # Better a mark recorded that was never written, than the other way round.
+        archive, by_hand = _feedback(store, homework, everyone)
+        handed_in = [s for s in everyone.values() if s.wait not in NO_FEEDBACK]
+        page = report(homework, handed_in, late_students(store, name, sheet))
+        _make_room(out, name, summary)
+        write_whole(out / "report.html", page.encode(errors="replace"))
+        write_whole(out / "feedback.zip", archive)
+        for student, content in by_hand.items():
+            write_whole(out / "by-hand" / f"{student}.html", content)
+        write_whole(out / "grades.csv", result.content)
+    _summarise(summary, result, sheet)
+    summary.row("Feedback that Canvas cannot return: attach it from by-hand/", list(by_hand))
+    summary.print()
+    console.print(f"grades.csv, feedback.zip and report.html are in {out}", soft_wrap=True)
+
+
+def write_feedback(course: Course, name: str, students: str = "*") -> None:
+    """Into feedback/. The exchange returns a page only under the name of a notebook handed in."""
+    with open_store(course) as store:
+        build_if_stale(store, name)
+        seat_everyone(store, name)
+        homework, everyone = _standings(store, name)
     for student, standing in everyone.items():
-        if student in submitted and not is_fresh(course, homework, student, unrecorded=True):
-            standing.pending = STALE
-    points = sum(cells.points(c) for master in homework.masters for c in master.full["cells"])
-    outcome = defaultdict(list)
+        is_chosen = student == students or fnmatch.fnmatchcase(student, students)
+        if not is_chosen or standing.wait in NO_FEEDBACK:
+            continue
+        source, target = (course.folder(step, name, student) for step in ("submitted", "feedback"))
+        page = Feedback(homework, standing, source).named("feedback.html")
+        titles = {master.title for master in homework.masters}
+        for title in titles | {path.stem for path in source.glob("*.ipynb")}:
+            write_whole(target / f"{title}.html", page)
+        for receipt in (course.folder("autograded", name, student) / file for file in RECEIPT):
+            if receipt.is_file():
+                write_whole(target / receipt.name, receipt.read_bytes())
 
-    def share(student: str) -> float | None:
-        absent = "not graded yet" if student in submitted else "no submission"
-        why = everyone[student].pending if student in everyone else absent
-        outcome[f"Left as it was: {why}" if why else "Filled in"].append(student)
-        return None if why else everyone[student].total / (points or 1)
 
-    if sheet := ledger.sheet(course, name):
-        shares, listed = {}, set()
-        for line, person in sheet.people.items():
-            listed.add(student := ledger.students[person.key])
-            if sheet.is_excused(line):
-                outcome["Left as it was: excused"].append(student)
-            elif (earned := share(student)) is not None:
-                # Moodle skips a mark above the maximum, which extra credit could give.
-                shares[line] = min(earned, 1) if sheet.kind == "Moodle" else earned
-        outcome["Graded, but not on the sheet"] += sorted(everyone.keys() - listed)
-        grades = sheet.filled(shares, points)
-    else:
-        rows = [["Student", "Name", f"{name} (of {points:g})"]]
-        for student in sorted({*everyone, *submitted}):
-            earned, known = share(student), everyone.get(student)
-            mark = "" if earned is None else f"{earned * points:.2f}"
-            rows.append([student, known.name if known else "", mark])
-        grades = as_csv(rows)
+def _standings(store: Store, name: str) -> tuple[Homework, dict[str, Standing]]:
+    homework = masters.load(store, name)
+    penalise(store, name)
+    everyone = standings(store, homework)
+    if all(standing.wait in (Wait.UNGRADED, Wait.STALE) for standing in everyone.values()):
+        raise CourseError(
+            f"Nobody has been graded for {name} in its present form. Run `course grade {name}`."
+        )
+    return homework, everyone
 
-    pages, archive = Pages(course, homework), io.BytesIO()
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as feedback:
+
+def _feedback(
+    store: Store, homework: Homework, everyone: dict[str, Standing]
+) -> tuple[bytes, dict[str, bytes]]:
+    """The zip, and by student the pages that their LMS has no way to take."""
+    deliveries, by_hand = current_deliveries(store, homework.name), {}
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for student, standing in everyone.items():
-            start = ledger.replies.get(student, f"{student}/")
-            feedback.writestr(f"{start}{name}-feedback.html", pages.render(standing))
-    write_whole(out / "grades.csv", grades)
-    write_whole(out / "feedback.zip", archive.getvalue())
-    write_whole(out / "report.html", report(homework, everyone, ledger.late).encode())
-    return {heading: students for heading, students in sorted(outcome.items()) if students}
+            if standing.wait in NO_FEEDBACK:
+                continue
+            kind = kind_of(deliveries[student].key) if student in deliveries else Kind.NONE
+            reply = student if kind is Kind.NONE else deliveries[student].reply
+            name = LMS[kind].feedback_name(reply, homework.name)
+            folder = store.course.folder("submitted", homework.name, student)
+            content = Feedback(homework, standing, folder).named(name or "feedback.html")
+            if name:
+                archive.writestr(name, content)
+            else:
+                by_hand[student] = content
+    return packed.getvalue(), by_hand
+
+
+def _make_room(out: Path, homework: str, summary: Summary) -> None:
+    """Files of these names that are not this homework's export are moved, never replaced."""
+    present = [out / name for name in FILES if (out / name).exists()]
+    page = (out / "report.html").read_bytes() if (out / "report.html").is_file() else b""
+    title = re.search(
+        r"<title>([^/\\.][^/\\]*): class report</title>", page.decode(errors="replace")
+    )
+    owner = html.unescape(title[1]) if title else "earlier"
+    if owner == homework:
+        shutil.rmtree(out / "by-hand", ignore_errors=True)
+    elif present:
+        shelves = itertools.chain([owner], (f"{owner}-{n}" for n in itertools.count(2)))
+        shelf = next(out / name for name in shelves if not (out / name).exists())
+        shelf.mkdir()
+        for path in present:
+            path.rename(shelf / path.name)
+        whose = f"the export of {owner}" if title else "files of the same names"
+        summary.advice.append(f"{out} held {whose}, now moved to {shelf}.")
+
+
+def _summarise(summary: Summary, result: upload.Upload, sheet: Sheet | None) -> None:
+    summary.table.add_row("Filled in", str(len(result.written)), "")
+    summary.row("Capped at Moodle's maximum", result.capped)
+    summary.row("Not replaced, as this course did not write it", result.not_ours)
+    summary.row("Locked or overridden in Moodle", result.locked)
+    summary.row("Excused", result.excused)
+    summary.row("No submission", result.absent, most=8)
+    for wait in Wait:
+        summary.waiting(wait, result.waiting[wait], most=8 if wait is Wait.UNMARKED else None)
+    summary.row("Exported before and no longer final, but still on the sheet", result.left_behind)
+    command = f"`course export {summary.homework} --sheet FILE`"
+    if sheet and sheet.kind is Kind.MOODLE and result.unseen_and_changed:
+        summary.row("Needs a fresh worksheet", result.unseen_and_changed)
+        summary.advice.append(
+            "Needs a fresh worksheet: these marks have changed since an earlier export. If you "
+            f"uploaded that, Moodle will skip them. Download a fresh worksheet, and run {command}."
+        )
+    if sheet and sheet.kind is Kind.CANVAS and (result.unseen or result.unseen_and_changed):
+        summary.advice.append(
+            "The sheet is older than your last export, so it cannot show marks that were changed "
+            f"in Canvas since. Download a fresh gradebook, and run {command} before you import."
+        )

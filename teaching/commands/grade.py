@@ -1,22 +1,35 @@
-"""What `course grade` and `course export` do, and what they tell the instructor."""
+"""`course grade`, which nbgrader's autograde and Formgrader's button reach too."""
 
+import fnmatch
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from rich.console import Console
 from rich.progress import track
-from rich.table import Table
-from rich.text import Text
 
-from teaching.course.errors import CourseError
+from teaching.commands.build import build_if_stale
+from teaching.commands.table import Summary, console
+from teaching.course.errors import CourseError, nearest
 from teaching.course.folder import Course
+from teaching.course.homework import Homework
+from teaching.gradebook import masters
 from teaching.gradebook.late import penalise
-from teaching.gradebook.record import Record
-from teaching.gradebook.standing import CONFLICT, HELD, UNMARKED, Standing, standings
-from teaching.grading import masters, run
+from teaching.gradebook.record import Record, records
+from teaching.gradebook.standing import Standing, Wait, standings
+from teaching.gradebook.store import Store, open_store
+from teaching.gradebook.tables import Seat, Status
+from teaching.grading import pipeline
+from teaching.lms import formats
 from teaching.lms.intake import intake
-from teaching.lms.sheet import Columns
+from teaching.lms.model import Options, Sheet
+from teaching.lms.people import People
+from teaching.lms.seating import Seating, current_deliveries
+from teaching.lms.unpack import News
 
-console = Console(markup=False, emoji=False, highlight=False)
+
+@dataclass
+class Progress:
+    graded: set[str] = field(default_factory=set)
+    changes: dict[str, str] = field(default_factory=dict)  # Of automatic points, by student.
 
 
 def grade(
@@ -24,96 +37,125 @@ def grade(
     name: str,
     download: Path | None = None,
     sheet: Path | None = None,
-    columns: Columns | None = None,
+    options: Options | None = None,
     force: bool = False,
+    handed_in: str | None = None,
+    students: str = "*",
 ) -> dict[str, Standing]:
+    """`students` is a pattern of ids, as in nbgrader."""
     course.homework(name)
-    if download and download.resolve() == course.folder("submitted", ".").resolve():
+    if download and download.resolve() == course.top("submitted").resolve():
         download = None
-    with course.locked(), course.gradebook() as gradebook:
-        if not masters.is_current(course, gradebook, name):
-            from teaching.authoring.build import build
-
-            console.print(f"Building {name} first: the gradebook does not have its present tests.")
-            build(course, name)
-            gradebook.db.expire_all()
-        notes = {}
+    with open_store(course) as store:
+        build_if_stale(store, name)
+        homework, progress, news = masters.load(store, name), Progress(), News()
         if download or sheet:
-            notes = intake(course, gradebook, name, download, sheet, columns or Columns(), force)
+            # Marks from format 1 must be tied to the work that they are for, before it is replaced.
+            old = [student for student, record in records(store, name).items() if not record.grader]
+            _run(store, homework, [s for s in old if s in course.submissions(name)], progress)
+            news = intake(store, name, download, sheet, options or Options(), force)
         if not course.submissions(name):
             raise CourseError(f"Nothing has been handed in for {name}. Give a zip or a folder.")
-        homework = masters.load(course, gradebook, name)
-        students = run.due(course, gradebook, homework, force)
-        graded, changes = run.grade(course, gradebook, homework, students), {}
-        quiet = not (students and console.is_terminal)
-        for student, old, new in track(
-            graded, "Grading", len(students), console=console, disable=quiet
-        ):
-            if old.fingerprint and _automatic(old) != _automatic(new):
-                changes[student] = f"{_automatic(old)} to {_automatic(new)}"
-        penalise(course, gradebook, name)
-        everyone = standings(course, gradebook, name)
-    _summary(name, everyone, len(students), changes, notes)
+        if handed_in:
+            _learn_status(store, name, handed_in)
+        return bring_up_to_date(store, homework, force, students, progress, news)
+
+
+def bring_up_to_date(
+    store: Store,
+    homework: Homework,
+    force: bool = False,
+    students: str = "*",
+    progress: Progress | None = None,
+    news: News | None = None,
+) -> dict[str, Standing]:
+    """Match, grade what is due, and say where everyone stands."""
+    progress, sheet = progress or Progress(), seat_everyone(store, homework.name)
+    due = list(store.course.submissions(homework.name)) if force else pipeline.due(store, homework)
+    chosen = [s for s in due if s == students or fnmatch.fnmatchcase(s, students)]
+    _run(store, homework, chosen, progress)
+    penalise(store, homework.name)
+    everyone = standings(store, homework)
+    _summarise(store, homework.name, sheet, everyone, progress, news or News())
     return everyone
 
 
-def export(course: Course, name: str, out: Path) -> None:
-    from teaching.commands.export import export
+def seat_everyone(store: Store, homework: str) -> Sheet | None:
+    """Folders may have come by the exchange, or by hand, since the sheet did."""
+    sheet = formats.current_sheet(store, homework)
+    if sheet:
+        Seating(store, homework, sheet, People(store)).settle()
+    return sheet
 
-    course.homework(name)
-    with course.locked(), course.gradebook() as gradebook:
-        outcome = export(course, gradebook, name, out)
-    table = _table(name)
-    for heading, students in outcome.items():
-        _row(table, heading, students, most=0 if heading == "Filled in" else 8)
-    console.print(table)
-    console.print(f"grades.csv, feedback.zip and report.html are in {out}", soft_wrap=True)
+
+def late_students(store: Store, homework: str, sheet: Sheet | None) -> set[str]:
+    """According to the LMS."""
+    late = {s for s, delivery in current_deliveries(store, homework).items() if delivery.late}
+    keys = {row.key for row in sheet.rows if row.late} if sheet else set()
+    seats = store.all(Seat, homework=homework)
+    return late | {seat.holder for seat in seats if seat.holder and seat.key in keys}
+
+
+def _run(store: Store, homework: Homework, students: list[str], progress: Progress) -> None:
+    graded = pipeline.grade(store, homework, students)
+    if students and console.is_terminal:
+        graded = iter(track(graded, "Grading", len(students), console=console))
+    for student, old, new in graded:
+        progress.graded.add(student)
+        if old.files and _automatic(old) != _automatic(new):
+            progress.changes[student] = f"{_automatic(old)} to {_automatic(new)}"
 
 
 def _automatic(record: Record) -> str:
-    return "held" if record.held else f"{record.total:g}"
+    return "held" if record.held else f"{record.automatic:g}"
 
 
-def _summary(
+def _learn_status(store: Store, homework: str, text: str) -> None:
+    sheet = formats.current_sheet(store, homework)
+    statuses = {row.status for row in sheet.rows} if sheet else set()
+    if text not in statuses:
+        raise CourseError(f"No row of the sheet has the status {text!r}.{nearest(text, statuses)}")
+    store.db.merge(Status(text=text))
+
+
+def _summarise(
+    store: Store,
     name: str,
+    sheet: Sheet | None,
     everyone: dict[str, Standing],
-    fresh: int,
-    changes: dict[str, str],
-    notes: dict[str, list[str]],
+    progress: Progress,
+    news: News,
 ) -> None:
-    def those(why: str) -> list[Standing]:
-        return [standing for standing in everyone.values() if standing.pending == why]
-
-    repaired = [s for s in everyone.values() if s.record.repairs]
+    summary, seats = Summary(name), store.all(Seat, homework=name)
+    fresh = len(progress.graded & everyone.keys())
+    counts = f"{fresh} in this run, {len(everyone) - fresh} unchanged"
+    summary.table.add_row("Graded", str(len(everyone)), counts)
+    summary.row("Points changed", [f"{s}: {change}" for s, change in progress.changes.items()])
+    repaired = [standing for standing in everyone.values() if standing.record.repairs]
+    summary.row("Repaired", [f"{s.student}: {'; '.join(s.record.repairs)}" for s in repaired])
+    summary.row("New since the last download", news.new)
+    summary.row("Handed in again", news.again)
+    summary.row("Older than what we have, so ignored without --force", news.older + news.old_sheet)
+    summary.row("Files that match nobody", news.strays)
+    summary.row("No file", [seat.student or seat.key for seat in seats if not seat.holder])
     late = [s for s in everyone.values() if s.seconds_late]
-    table = _table(name)
-    table.add_row(
-        "Graded", str(len(everyone)), f"{fresh} in this run, {len(everyone) - fresh} unchanged"
-    )
-    for heading, lines in {
-        "Points changed": [f"{student}: {change}" for student, change in changes.items()],
-        "Repaired": [f"{s.student}: {'; '.join(s.record.repairs)}" for s in repaired],
-        "Held for review": [f"{s.student}: {'; '.join(s.record.held)}" for s in those(HELD)],
-        "Changed since marking": [s.student for s in those(CONFLICT)],
-        "Late": [f"{s.student}: {s.seconds_late / 3600:.1f} hours" for s in late],
-        **notes,
-    }.items():
-        _row(table, heading, lines)
-    _row(table, "Waiting for a marker", [s.student for s in those(UNMARKED)], most=0)
-    console.print(table)
+    summary.row("Late", [f"{s.student}: {s.seconds_late / 3600:.1f} hours" for s in late])
+    summary.row("Late, according to the LMS", sorted(late_students(store, name, sheet)))
+    summary.row("Exported, but did not arrive", news.not_arrived)
+    status_of = {row.key: row.status for row in sheet.rows} if sheet else {}
+    statuses = {seat.holder: status_of.get(seat.key, "") for seat in seats}
+    for wait in Wait:
+        waiting = [standing for standing in everyone.values() if standing.wait is wait]
+        lines = [_line(standing, statuses.get(standing.student, "")) for standing in waiting]
+        summary.waiting(wait, lines, most=0 if wait is Wait.UNMARKED else None)
+    summary.print()
 
 
-def _table(title: str) -> Table:
-    table = Table(title=title, show_header=False, show_lines=True, title_justify="left")
-    table.add_column(max_width=36)
-    table.add_column(justify="right")
-    table.add_column(overflow="fold")
-    return table
-
-
-def _row(table: Table, heading: str, lines: list[str], most: int | None = None) -> None:
-    """Names come from students, so control characters are kept away from the terminal."""
-    shown = ["".join(c if c.isprintable() else "?" for c in line) for line in lines[:most]]
-    shown += [f"and {len(lines) - len(shown)} more"] * (0 < len(shown) < len(lines))
-    if lines:
-        table.add_row(heading, str(len(lines)), Text("\n".join(shown)))
+def _line(standing: Standing, status: str) -> str:
+    cells = standing.record.never_got if standing.wait is Wait.NEVER_GOT else standing.flagged
+    details = standing.record.held
+    if standing.wait in (Wait.NEVER_GOT, Wait.CHANGED):
+        details = [key.partition("/")[2] for key in cells]
+    elif standing.wait in (Wait.GONE, Wait.STATUS) and status:
+        details = [status]
+    return f"{standing.student}: {'; '.join(details)}" if details else standing.student

@@ -1,6 +1,5 @@
 """What nbgrader's metadata says about a cell. Plain dicts do, so this imports nothing heavy."""
 
-import ast
 import json
 from pathlib import Path
 from typing import Any
@@ -21,6 +20,14 @@ def points(cell: Cell) -> float:
     return float(tags(cell).get("points", 0))
 
 
+def is_code(cell: Cell) -> bool:
+    return cell["cell_type"] == "code"
+
+
+def is_locked(cell: Cell) -> bool:
+    return bool(tags(cell).get("locked"))
+
+
 def is_answer(cell: Cell) -> bool:
     """The student writes here."""
     return bool(tags(cell).get("solution"))
@@ -33,21 +40,36 @@ def is_graded(cell: Cell) -> bool:
 
 def is_test(cell: Cell) -> bool:
     """Running the cell decides its points."""
-    return bool(tags(cell).get("grade")) and not is_answer(cell) and cell["cell_type"] == "code"
+    return bool(tags(cell).get("grade")) and not is_answer(cell) and is_code(cell)
+
+
+def is_illustration(cell: Cell) -> bool:
+    """The cell only shows the student something, so grading need not run it."""
+    return "illustration" in cell["metadata"].get("tags", ())
+
+
+def is_added(cell: Cell) -> bool:
+    """In a rebuilt notebook: the student added this cell."""
+    return bool(cell["metadata"].get("added"))
 
 
 def is_students(cell: Cell) -> bool:
-    """In a repaired notebook: the student answered in this cell, or added it."""
-    return bool(cell["metadata"].get("answered") or cell["metadata"].get("added"))
+    """In a rebuilt notebook: the student answered in this cell, or added it."""
+    return bool(cell["metadata"].get("answered")) or is_added(cell)
 
 
-def notebook(contents: list[Cell], metadata: dict[str, Any]) -> Notebook:
-    """A valid notebook of these cells, with no outputs."""
-    for i, cell in enumerate(contents):
-        cell["id"] = f"cell-{i}"
-        if cell["cell_type"] == "code":
-            cell.update(outputs=[], execution_count=None)
-    return {"cells": contents, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+def new(kind: str, source: str, **metadata: Any) -> Cell:
+    return {"cell_type": kind, "metadata": metadata, "source": source}
+
+
+def copy(cell: Cell) -> Cell:
+    """A copy whose source, outputs and metadata keys can be set without touching the original."""
+    return {**cell, "metadata": dict(cell["metadata"])}
+
+
+def squeezed(text: str) -> str:
+    """Without the differences in spacing that editors make."""
+    return " ".join(text.split())
 
 
 def load(path: Path) -> Notebook:
@@ -56,12 +78,3 @@ def load(path: Path) -> Notebook:
     for cell in loaded["cells"]:
         cell["source"] = "".join(cell["source"])
     return loaded
-
-
-def pop_value(tree: ast.Module, source: str) -> ast.Expression:
-    """Take off the last expression, whose value a notebook would show."""
-    last = tree.body[-1] if tree.body else None
-    if isinstance(last, ast.Expr) and not source.rstrip().endswith(";"):
-        tree.body.pop()
-        return ast.Expression(last.value)
-    return ast.parse("None", mode="eval")

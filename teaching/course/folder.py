@@ -4,37 +4,25 @@ import contextlib
 import dataclasses
 import glob
 import logging
-import os
-import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
-from nbgrader.api import Gradebook
 from nbgrader.apps import NbGrader
 from nbgrader.coursedir import CourseDirectory
-from traitlets.config import Config
 
 from teaching.course.errors import CourseError
 from teaching.course.limits import Limits
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """Replace a file in one step, so that a kill leaves either the old one or the new one."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(content)
-    if path.exists():
-        path.chmod(0o644)  # nbgrader leaves files read-only, and Windows will not replace those.
-    partial.replace(path)
-
-
 class Course:
-    """The settings, folders and gradebook that nbgrader's own commands would use."""
+    """The settings and folders that nbgrader's own commands would use."""
 
     def __init__(self, folders: CourseDirectory):
-        self.folders, self.config, self.root = folders, folders.config, Path(folders.root)
+        self.folders = folders
+        self.config = folders.config
+        self.root = Path(folders.root)
 
     @classmethod
     def at(cls, root: Path) -> "Course":
@@ -42,20 +30,17 @@ class Course:
             raise CourseError(
                 f"{root.resolve()} is not a course folder: it has no nbgrader_config.py."
             )
-        # To create a gradebook, nbgrader runs `alembic`, even if this environment is not active.
-        scripts = sysconfig.get_path("scripts")
-        os.environ["PATH"] = os.pathsep.join([scripts, os.environ.get("PATH", "")])
         with contextlib.chdir(root):
             app = NbGrader(raise_config_file_errors=True, log_level=logging.ERROR)
             app.load_config_file()
-            return cls.from_config(app.config)
+            return cls(CourseDirectory(config=app.config))
 
-    @classmethod
-    def from_config(cls, config: Config) -> "Course":
-        return cls(CourseDirectory(config=config))
+    def top(self, step: str) -> Path:
+        """A step's folder: source, release, solution, submitted, autograded or feedback."""
+        return self.root / getattr(self.folders, f"{step}_directory")
 
     def folder(self, step: str, homework: str, student: str = ".") -> Path:
-        """Where a step keeps its files: source, release, solution, submitted or autograded."""
+        """Where a step keeps one homework's files."""
         directory = getattr(self.folders, f"{step}_directory")
         return Path(self.folders.format_path(directory, student, homework))
 
@@ -63,9 +48,11 @@ class Course:
         """Every homework's name, or just `name` once it is known to be one."""
         sources = self.folder("source", ".").glob("*/*.ipynb")
         names = sorted({p.parent.name for p in sources if not p.parent.name.startswith(".")})
-        if name is not None and name not in names:
+        if name is None:
+            return names
+        if name not in names:
             raise CourseError(f"There is no homework {name!r}. Choose from: {', '.join(names)}.")
-        return names if name is None else [name]
+        return [name]
 
     def submissions(self, homework: str) -> dict[str, Path]:
         """Each student's folder in submitted/."""
@@ -73,7 +60,7 @@ class Course:
         excluded = self.folders.student_id_exclude.split(",")
         found = {}
         for path in sorted(glob.glob(f"{glob.escape(before)}*{glob.escape(after)}")):  # noqa: PTH207
-            student = path[len(before) : len(path) - len(after)]
+            student = path.removeprefix(before).removesuffix(after)
             if Path(path).is_dir() and student not in excluded:
                 found[student] = Path(path)
         return found
@@ -81,16 +68,13 @@ class Course:
     def limits(self) -> Limits:
         settings: dict[str, Any] = dict(self.config.get("Grading", {}))
         known = [field.name for field in dataclasses.fields(Limits)]
-        for name in settings.keys() - set(known):
-            raise CourseError(
-                f"c.Grading.{name} is not a setting. Choose from: {', '.join(known)}."
-            )
+        for name in settings:
+            if name not in known:
+                raise CourseError(
+                    f"c.Grading.{name} is not a setting. Choose from: {', '.join(known)}."
+                )
         steps = ("source", "solution", "submitted", "autograded", "feedback")
-        shut = [
-            self.root,
-            *(self.folder(step, ".") for step in steps),
-            *settings.get("protected", ()),
-        ]
+        shut = [self.root, *map(self.top, steps), *settings.get("protected", ())]
         return dataclasses.replace(Limits(**settings), protected=tuple(map(str, shut)))
 
     @contextlib.contextmanager
@@ -106,6 +90,3 @@ class Course:
             yield
         finally:
             lock.release()
-
-    def gradebook(self) -> Gradebook:
-        return Gradebook(self.folders.db_url, self.folders.course_id or "default_course")

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Limits:
-    cell_seconds: float = 30  # For one cell, or for one call from a test.
+    cell_seconds: float = 30  # Of processor time, for one cell or for one call from a test.
     notebook_seconds: float = 300
-    memory_mb: int = 2048
+    memory_mb: int = 2048  # What one cell may take. A whole notebook gets twice as much.
     disk_mb: int = 100
     output_kb: int = 500  # For one cell. A whole notebook gets ten times as much.
     threads: int = 64

@@ -1,22 +1,26 @@
 """Apply nbgrader's late penalties afresh, since a due date or a mark can change after grading."""
 
-import nbformat
-from nbgrader.api import Gradebook, SubmittedAssignment, SubmittedNotebook
+from nbgrader import api
 from nbgrader.preprocessors import AssignLatePenalties
+from sqlalchemy import select
 
-from teaching.course.folder import Course
+from teaching.gradebook.store import Store
 
 
-def penalise(course: Course, gradebook: Gradebook, homework: str, student: str = "") -> None:
-    """For everyone, or just one student."""
-    rows = gradebook.db.query(SubmittedNotebook, SubmittedAssignment).join(SubmittedAssignment)
-    rows = rows.filter_by(assignment_id=gradebook.find_assignment(homework).id)
-    concerned = [
-        {"notebook": notebook.name, "student": work.student_id}
-        for notebook, work in (rows.filter_by(student_id=student) if student else rows)
-        if work.total_seconds_late or notebook.late_submission_penalty
-    ]
-    gradebook.db.commit()  # The preprocessor opens the gradebook for itself.
-    for ids in concerned:
-        resources = {"nbgrader": {**ids, "assignment": homework, "db_url": course.folders.db_url}}
-        AssignLatePenalties(config=course.config).preprocess(nbformat.v4.new_notebook(), resources)
+def penalise(store: Store, homework: str) -> None:
+    settings = AssignLatePenalties(config=store.course.config)
+    policy = settings.plugin_class(parent=settings)
+    work, notebook = api.SubmittedAssignment, api.SubmittedNotebook
+    store.db.expire_all()
+    query = (
+        select(notebook, work)
+        .join(work)
+        .where(work.assignment_id == store.gradebook.find_assignment(homework).id)
+        .where(work.timestamp.is_not(None) | notebook.late_submission_penalty.is_not(None))
+    )
+    for row, submission in store.db.execute(query).all():
+        penalty = None
+        if seconds := submission.total_seconds_late:
+            penalty = policy.late_submission_penalty(submission.student_id, row.score, seconds)
+        row.late_submission_penalty = None if penalty is None else min(max(penalty, 0), row.score)
+    store.commit()

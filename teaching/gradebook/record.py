@@ -1,154 +1,152 @@
-"""Write a submission's marks to the gradebook, and its notebooks to autograded/.
+"""Write what grading found into the gradebook, without disturbing what markers have done."""
 
-Beside them goes a small record of what nbgrader has no column for. It is written last, so a run
-that is killed part of the way leaves a submission that the next run grades again.
-"""
-
-import hashlib
-import json
+import enum
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
+from datetime import datetime
+from typing import Any
 
 from nbgrader import api
-from nbgrader.utils import parse_utc
+from sqlalchemy import bindparam, insert, select, update
 
-from teaching.course import cells
-from teaching.course.folder import Course, write_whole
-from teaching.grading.assess import Homework, Result
-from teaching.submission import files
+from teaching.gradebook.store import Store
+from teaching.gradebook.tables import Decision, Run
+
+GRADES, COMMENTS = api.Grade.__table__, api.Comment.__table__
+SUBMISSIONS, NOTEBOOKS = api.SubmittedAssignment.__table__, api.SubmittedNotebook.__table__
+STUDENTS, RUNS = api.Student.__table__, Run.metadata.tables[Run.__tablename__]
+
+
+class Choice(enum.StrEnum):
+    """What a question counts for, for a student who never got it."""
+
+    FULL = "full"
+    ZERO = "zero"
+    OMIT = "omit"  # The other questions make up the whole mark.
 
 
 @dataclass
 class Record:
-    """`hints` and `marked` are keyed by "notebook/cell"."""
+    """What nbgrader's rows do not say of a graded submission. Cells go by their keys.
 
-    fingerprint: str = ""
-    total: float | None = None
+    A basis is what a mark by hand rests on: a digest of the student's work that its marker was
+    shown, the automatic score, and the points. The digest is None if format 1 recorded it.
+    """
+
+    files: str = ""  # The digests of what was graded, and with what.
+    tests: str = ""
+    grader: str = ""
     repairs: list[str] = field(default_factory=list)
     held: list[str] = field(default_factory=list)
-    hints: dict[str, tuple[str, str]] = field(default_factory=dict)  # What happened, and the hint.
-    marked: dict[str, str] = field(default_factory=dict)  # A digest of what a marker saw.
+    never_got: list[str] = field(default_factory=list)
+    hints: dict[str, list[str]] = field(default_factory=dict)  # What happened, and the hint.
+    basis: dict[str, list[Any]] = field(default_factory=dict)  # As it is now,
+    marked_on: dict[str, list[Any]] = field(default_factory=dict)  # and as it was for the marker.
 
-    @staticmethod
-    def path(course: Course, homework: str, student: str) -> Path:
-        # Outside the folder, which `nbgrader autograde --force` deletes before it starts.
-        folder = course.folder("autograded", homework, student)
-        return folder.with_name(f".{folder.name}.json")
-
-    @classmethod
-    def load(cls, course: Course, homework: str, student: str) -> "Record":
-        path = cls.path(course, homework, student)
-        return cls(**json.loads(path.read_bytes())) if path.is_file() else cls()
+    @property
+    def automatic(self) -> float:
+        return sum(score or 0 for _, score, _ in self.basis.values())
 
 
-def is_fresh(course: Course, homework: Homework, student: str, unrecorded: bool = False) -> bool:
-    """Whether the marks belong to the present files and tests. Stock nbgrader leaves no record."""
-    graded, submitted = (
-        course.folder(s, homework.name, student) for s in ("autograded", "submitted")
+def records(store: Store, homework: str) -> dict[str, Record]:
+    """By student. A submission that only stock nbgrader has graded gets an empty one."""
+    query = (
+        select(SUBMISSIONS.c.student_id, RUNS.c.record)
+        .outerjoin(RUNS, RUNS.c.submission == SUBMISSIONS.c.id)
+        .where(SUBMISSIONS.c.assignment_id == store.gradebook.find_assignment(homework).id)
     )
-    if not all((graded / f"{master.title}.ipynb").is_file() for master in homework.masters):
-        return False
-    fingerprint = Record.load(course, homework.name, student).fingerprint
-    return fingerprint == homework.fingerprint(submitted) if fingerprint else unrecorded
+    return {student: Record(**record or {}) for student, record in store.db.execute(query)}
 
 
-def _json(data: object) -> bytes:
-    """A student's text may hold half a character, which would break every page that shows it."""
-    return json.dumps(data, indent=1, ensure_ascii=False).encode("utf-8", "replace")
+def decisions(store: Store, homework: str) -> dict[str, Choice]:
+    return {row.key: Choice(row.choice) for row in store.all(Decision, homework=homework)}
 
 
 class Recorder:
-    def __init__(self, course: Course, gradebook: api.Gradebook, homework: Homework):
-        self.course, self.db, self.homework = course, gradebook.db, homework
-        assignment = gradebook.find_assignment(homework.name)
-        self.assignment_id = assignment.id
-        self.ids = {
-            row.name: (
+    """It writes plain rows, because nbgrader's objects would take longer than the grading."""
+
+    def __init__(self, store: Store, homework: str):
+        assignment = store.gradebook.find_assignment(homework)
+        self.db, self.assignment = store.db, assignment.id
+        self.decisions = decisions(store, homework)
+        self.notebooks = [
+            (
                 row.id,
-                {cell.name: cell.id for cell in (*row.grade_cells, *row.task_cells)},
-                {cell.name: cell.id for cell in (*row.solution_cells, *row.task_cells)},
+                {f"{row.name}/{c.name}": c.id for c in row.grade_cells + row.task_cells},
+                {f"{row.name}/{c.name}": c.id for c in row.solution_cells + row.task_cells},
             )
             for row in assignment.notebooks
-        }
+        ]
 
-    def save(self, student: str, fingerprint: str, results: dict[str, Result]) -> Record:
-        """All of one student's marks go in as one transaction."""
-        course, name = self.course, self.homework.name
-        old, new = Record.load(course, name, student), Record(fingerprint, 0)
-        stamp = course.folder("submitted", name, student) / "timestamp.txt"
-        self._row(api.Student, id=student)
-        submission = self._row(
-            api.SubmittedAssignment, assignment_id=self.assignment_id, student_id=student
-        )
-        try:
-            stamped = stamp.is_file() and not stamp.is_symlink()
-            submission.timestamp = parse_utc(stamp.read_text("utf-8").strip()) if stamped else None
-        except (ValueError, OverflowError):
-            new.repairs.append("ignored an unreadable timestamp.txt")
-            stamped = False
-        for title, result in results.items():
-            self._notebook(submission.id, title, result, old, new)
+    def save(
+        self, student: str, old: Record, new: Record, untouched: set[str], time: datetime | None
+    ) -> None:
+        """One student's marks, in one transaction. `untouched` answers get "No response"."""
+        # A write comes first, so that no marker can get in between our reading and our writing.
+        who = {"assignment_id": self.assignment, "student_id": student}
+        self.db.execute(update(SUBMISSIONS).filter_by(**who).values(timestamp=time))
+        self._find_or_add(STUDENTS, {"id": student})
+        submission = self._find_or_add(SUBMISSIONS, who, timestamp=time)
+        for notebook_id, graded, commented in self.notebooks:
+            keys = {"assignment_id": submission, "notebook_id": notebook_id}
+            notebook = self._find_or_add(NOTEBOOKS, keys)
+            if new.held or old.held:
+                flag = update(NOTEBOOKS).filter_by(id=notebook).values(flagged=bool(new.held))
+                self.db.execute(flag)
+            rows = self._rows(GRADES, notebook)
+            grades = {
+                cell: self._grade(key, rows.get(cell), old, new) for key, cell in graded.items()
+            }
+            self._write(GRADES, notebook, rows, grades)
+            comments = {
+                cell: {"auto_comment": "No response." if key in untouched else None}
+                for key, cell in commented.items()
+            }
+            self._write(COMMENTS, notebook, self._rows(COMMENTS, notebook), comments)
+        self.db.execute(RUNS.delete().filter_by(submission=submission))
+        self.db.execute(insert(RUNS), {"submission": submission, "record": asdict(new)})
         self.db.commit()
 
-        folder = course.folder("autograded", name, student)
-        for title, result in results.items():
-            write_whole(folder / f"{title}.ipynb", _json(result.notebook))
-        # Formgrader shows pictures from here, and the exchange knows a submission by its receipt.
-        copies = self.homework.support | {
-            path.name: path.read_bytes()
-            for path in map(stamp.with_name, files.RECEIPT)
-            if path.is_file() and not path.is_symlink() and (stamped or path != stamp)
-        }
-        for path, content in copies.items():
-            write_whole(folder / path, content)
-        write_whole(Record.path(course, name, student), _json(asdict(new)))
-        return new
+    def _grade(self, key: str, row: Any, old: Record, new: Record) -> dict[str, Any]:
+        """The new columns of one grade. This also notes in `new` what its marker was shown."""
+        work, score, points = new.basis[key]
+        if key in new.never_got and key in self.decisions:
+            score = points if self.decisions[key] is Choice.FULL else 0
+        if row is None or (row.manual_score is None and not row.extra_credit):
+            return {"auto_score": score, "needs_manual_grade": score is None}
+        # Formgrader does not say when a mark is given. One that is not flagged, though, stands
+        # for what has been on show since the last run.
+        marked_on = old.marked_on.get(key)
+        if not row.needs_manual_grade:
+            marked_on = old.basis.get(key, [None, row.auto_score, points])
+        if marked_on and marked_on[0] is None and old.files in ("", new.files):
+            marked_on = [work, *marked_on[1:]]
+        if marked_on:
+            new.marked_on[key] = marked_on
+        unmarked = row.manual_score is None and score is None
+        return {"auto_score": score, "needs_manual_grade": unmarked or marked_on != new.basis[key]}
 
-    def _notebook(
-        self, submission: str, title: str, result: Result, old: Record, new: Record
+    def _find_or_add(self, table: Any, keys: dict[str, str], **others: Any) -> str:
+        found = self.db.scalar(select(table.c.id).filter_by(**keys))
+        if found is not None:
+            return found
+        row = {"id": api.new_uuid()} | keys | others
+        self.db.execute(insert(table), row)
+        return row["id"]
+
+    def _rows(self, table: Any, notebook: str) -> dict[str, Any]:
+        query = select(table).where(table.c.notebook_id == notebook)
+        return {row.cell_id: row for row in self.db.execute(query)}
+
+    def _write(
+        self, table: Any, notebook: str, rows: dict[str, Any], wanted: dict[str, dict[str, Any]]
     ) -> None:
-        notebook_id, graded, commented = self.ids[title]
-        row = self._row(api.SubmittedNotebook, assignment_id=submission, notebook_id=notebook_id)
-        grades, comments = (
-            {mark.cell_id: mark for mark in marks} for marks in (row.grades, row.comments)
-        )
-        held, answer = [result.held] * bool(result.held), ""
-        for cell in result.notebook["cells"]:
-            name, key = cells.name(cell), f"{title}/{cells.name(cell)}"
-            untouched = cells.is_answer(cell) and not cells.is_students(cell) and not result.held
-            untouched &= not (result.prose_elsewhere and cell["cell_type"] == "markdown")
-            answer = cell["source"] if cells.is_answer(cell) else answer
-            if name in commented:
-                comment = comments.get(commented[name]) or api.Comment(
-                    cell_id=commented[name], notebook_id=row.id
-                )
-                comment.auto_comment = "No response." if untouched else None
-                self.db.add(comment)
-            if name not in graded:
-                continue
-            verdict = result.verdicts.get(name)
-            grade = grades.get(graded[name]) or api.Grade(cell_id=graded[name], notebook_id=row.id)
-            grade.auto_score = verdict.score if verdict else 0 if untouched else None
-            new.marked[key] = hashlib.sha256(
-                ascii((answer, grade.auto_score, cells.points(cell))).encode()
-            ).hexdigest()[:16]
-            if grade.manual_score is None:
-                grade.needs_manual_grade = grade.auto_score is None
-            elif old.marked.get(key) != new.marked[key]:
-                grade.needs_manual_grade = True  # A person marked something that has since changed.
-            self.db.add(grade)
-            new.total = (new.total or 0) + (grade.auto_score or 0)
-            if verdict and verdict.score is None:
-                held.append(f"{name}: {verdict.observed}")
-            elif verdict and verdict.hint:
-                new.hints[key] = verdict.observed, verdict.hint
-        row.flagged = bool(held or (row.flagged and not old.held))
-        new.held += [reason for reason in held if reason not in new.held]
-        new.repairs += [repair for repair in result.repairs if repair not in new.repairs]
-
-    def _row(self, kind: type, **keys: str) -> api.Base:
-        row = self.db.query(kind).filter_by(**keys).one_or_none()
-        if row is None:
-            self.db.add(row := kind(**keys))
-            self.db.flush()
-        return row
+        added, changed = [], []
+        for cell, columns in wanted.items():
+            if cell in rows:
+                changed.append({"row": rows[cell].id, **columns})
+            else:
+                added.append({"cell_id": cell, "notebook_id": notebook, **columns})
+        if added:
+            self.db.execute(insert(table), added)
+        if changed:
+            self.db.execute(update(table).where(table.c.id == bindparam("row")), changed)

@@ -1,78 +1,150 @@
 """Where each student stands on a homework: their marks, and whether those are final."""
 
-from collections.abc import Iterator
+import enum
 from dataclasses import dataclass, field
 from typing import Any
 
 from nbgrader import api
 from sqlalchemy import select
 
-from teaching.course.folder import Course
-from teaching.gradebook.record import Record
+from teaching.course.homework import Homework
+from teaching.gradebook.record import Choice, Record, decisions, records
+from teaching.gradebook.store import Store
+from teaching.gradebook.tables import Seat
+from teaching.submission import files
 
-HELD, UNMARKED = "held for review", "waiting for a marker"
-CONFLICT, STALE = "changed since a marker marked it", "changed since it was graded"
+
+class Wait(enum.Enum):
+    """Why a mark is not final."""
+
+    UNGRADED = "not graded yet"
+    STALE = "changed since it was graded"
+    UNCLAIMED = "not matched to a student on the sheet"
+    CONTESTED = "one of two submissions for the same student"
+    DRAFT = "a draft that was not handed in"
+    GONE = "no longer the student's submission in the LMS"
+    OUTDATED = "changed in the LMS since it was downloaded"
+    STATUS = "in a state that the LMS names in another language"
+    HELD = "held for review"
+    NEVER_GOT = "from an edition that lacked a question"
+    CHANGED = "changed since a marker marked it"
+    UNMARKED = "waiting for a marker"
 
 
 @dataclass
 class Standing:
-    """`scores` and `comments` are keyed by "notebook/cell". A score of None is still open."""
+    """Cells go by their keys. A score of None is still open."""
 
     student: str
     name: str
     record: Record
     scores: dict[str, float | None] = field(default_factory=dict)
+    extra_credit: dict[str, float] = field(default_factory=dict)
     comments: dict[str, str] = field(default_factory=dict)
+    flagged: list[str] = field(default_factory=list)  # Marked by hand, and changed since.
+    omitted: list[str] = field(default_factory=list)  # Never got, and decided not to count.
+    scale: float = 1  # What the other questions are multiplied by, to make up for those.
     penalty: float = 0
     seconds_late: float = 0
-    pending: str = ""  # Why the total is not final.
+    wait: Wait | None = None
 
     @property
     def total(self) -> float:
-        return max(0, sum(score or 0 for score in self.scores.values()) - self.penalty)
+        earned = sum(score or 0 for score in self.scores.values())
+        return max(0, self.scale * (earned - self.penalty) + sum(self.extra_credit.values()))
 
 
-def standings(
-    course: Course, gradebook: api.Gradebook, homework: str, student: str | None = None
-) -> dict[str, Standing]:
-    """Everyone who has been graded, or just one student, in a fixed number of queries."""
-    submitted, assignment = api.SubmittedAssignment, gradebook.find_assignment(homework)
-    chosen = [submitted.assignment_id == assignment.id]
-    chosen += [submitted.student_id == student] if student else []
-    found, owner = {}, {}
-    for work, person in gradebook.db.execute(
-        select(submitted, api.Student).join(api.Student).where(*chosen)
-    ):
-        name = " ".join(filter(None, (person.first_name, person.last_name))) or person.id
-        record = Record.load(course, homework, person.id)
-        found[person.id] = owner[work.id] = Standing(
-            person.id, name, record, seconds_late=work.total_seconds_late
-        )
+def why_not_final(
+    standing: Standing, homework: Homework, files_now: str | None, seats: list[Seat] | None
+) -> Wait | None:
+    """The one place that decides whether a mark is final.
 
-    notebook, grade, comment = api.SubmittedNotebook, api.Grade, api.Comment
-    graded = [cell for n in assignment.notebooks for cell in (*n.grade_cells, *n.task_cells)]
+    `files_now` is the digest of the student's folder, if there is one. `seats` are the rows of the
+    current sheet that this work belongs to, or None if the homework has no sheet.
+    """
+    record = standing.record
+    if not standing.scores:
+        return Wait.UNGRADED
+    if record.files and files_now and (record.files, record.tests) != (files_now, homework.tests):
+        return Wait.STALE
+    if seats == []:
+        return Wait.UNCLAIMED
+    for seat in seats or []:
+        if seat.wait:
+            return Wait[seat.wait]
+    still_open = {key for key, score in standing.scores.items() if score is None}
+    if not still_open:
+        return None
+    if record.held:
+        return Wait.HELD
+    if still_open & set(record.never_got):
+        return Wait.NEVER_GOT
+    return Wait.CHANGED if standing.flagged else Wait.UNMARKED
+
+
+def standings(store: Store, homework: Homework) -> dict[str, Standing]:
+    """Everyone who has handed in or has been graded, in a fixed number of queries."""
+    folders, recorded = store.course.submissions(homework.name), records(store, homework.name)
+    student = api.Student
+    names = {
+        row.id: " ".join(filter(None, (row.first_name, row.last_name)))
+        for row in store.db.execute(select(student.id, student.first_name, student.last_name))
+    }
+    everyone = {
+        key: Standing(key, names.get(key) or key, recorded.get(key, Record()))
+        for key in sorted(folders.keys() | recorded.keys())
+    }
+    _read_marks(store, homework, everyone)
+    sheet = store.all(Seat, homework=homework.name)
+    seats: dict[str | None, list[Seat]] = {key: [] for key in everyone}
+    for seat in sheet:
+        seats.setdefault(seat.holder, []).append(seat)
+    for key, standing in everyone.items():
+        files_now = files.digest(files.in_folder(folders[key])) if key in folders else None
+        standing.wait = why_not_final(standing, homework, files_now, seats[key] if sheet else None)
+    return everyone
+
+
+def _read_marks(store: Store, homework: Homework, everyone: dict[str, Standing]) -> None:
+    assignment = store.gradebook.find_assignment(homework.name)
+    work, notebook = api.SubmittedAssignment, api.SubmittedNotebook
+    graded = [cell for n in assignment.notebooks for cell in n.grade_cells + n.task_cells]
     answers = [cell for n in assignment.notebooks for cell in n.solution_cells]
     keys = {cell.id: f"{cell.notebook.name}/{cell.name}" for cell in graded + answers}
-    withdrawn = {cell.id for cell in graded if not cell.max_score}
+    points = {keys[cell.id]: cell.max_score for cell in graded}
+    decided = decisions(store, homework.name)
 
-    def rows(*columns: Any, of: Any = None) -> Iterator[tuple[Standing, Any]]:
-        query = select(notebook.assignment_id, *columns).select_from(submitted).join(notebook)
-        for row in gradebook.db.execute((query.join(of) if of else query).where(*chosen)):
-            yield owner[row.assignment_id], row
+    def rows(table: Any, *columns: Any) -> Any:
+        query = select(work.student_id, *columns).select_from(work).join(notebook)
+        if table is not notebook:
+            query = query.join(table)
+        return store.db.execute(query.where(work.assignment_id == assignment.id))
 
-    for standing, row in rows(notebook.late_submission_penalty):
-        standing.penalty += row.late_submission_penalty or 0
-    for standing, row in rows(comment.cell_id, comment.manual_comment, of=comment):
-        if row.manual_comment:
-            standing.comments[keys[row.cell_id]] = row.manual_comment
-    marks = grade.score, grade.manual_score, grade.extra_credit, grade.needs_manual_grade
-    for standing, row in rows(grade.cell_id, *marks, of=grade):
-        if row.cell_id in withdrawn:  # A mark from before it was set to 0 points no longer counts.
-            standing.scores[keys[row.cell_id]] = row.extra_credit or 0
+    timed = select(work).where(work.assignment_id == assignment.id, work.timestamp.is_not(None))
+    for submission in store.db.scalars(timed):
+        everyone[submission.student_id].seconds_late = submission.total_seconds_late
+    for student, penalty in rows(notebook, notebook.late_submission_penalty):
+        everyone[student].penalty += penalty or 0
+    for student, cell, text in rows(api.Comment, api.Comment.cell_id, api.Comment.manual_comment):
+        if text:
+            everyone[student].comments[keys[cell]] = text
+    for row in rows(api.Grade, *api.Grade.__table__.columns):
+        standing, key = everyone[row.student_id], keys[row.cell_id]
+        if row.extra_credit:
+            standing.extra_credit[key] = row.extra_credit
+        if not points[key]:  # Withdrawn. A mark from before it was set to 0 no longer counts.
+            standing.scores[key] = 0
         elif row.needs_manual_grade:
-            standing.scores[keys[row.cell_id]] = None
-            changed = row.manual_score is not None or standing.pending == CONFLICT
-            standing.pending = HELD if standing.record.held else CONFLICT if changed else UNMARKED
+            standing.scores[key] = None
+            if row.manual_score is not None or row.auto_score is not None:
+                standing.flagged.append(key)
+        elif row.manual_score is not None:
+            standing.scores[key] = row.manual_score
         else:
-            standing.scores[keys[row.cell_id]] = row.score
-    return dict(sorted(found.items()))
+            standing.scores[key] = row.auto_score
+            if key in standing.record.never_got and decided.get(key) is Choice.OMIT:
+                standing.omitted.append(key)
+    for standing in everyone.values():
+        left = sum(points.values()) - sum(points[key] for key in standing.omitted)
+        if standing.omitted and left:
+            standing.scale = sum(points.values()) / left

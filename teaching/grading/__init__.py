@@ -1,10 +1,8 @@
-"""A submission's way to the gradebook. Each step has a module, and none calls back.
+"""The one pipeline: from a submission's folder, through a run, to verdicts in the gradebook.
 
-    files     read what was handed in, within limits
-    repair    find the notebook, and rebuild it from the master and the student's cells
-    judge     run it and score the tests, through a `session` with a confined `student` process
-    record    write the marks to the gradebook, and the notebook to autograded/
-
-`assess` joins the first three, and `run` is `course grade`. Only `masters`, `record` and `run`
-import nbgrader, so that the worker processes start quickly.
+runner      a student's process, started again after a loss, and the examiner beside it
+judge       run a notebook from top to bottom, and give failed tests a fair second look
+verdicts    what a test's outcome earns, and what the student may be told of it
+assess      one submission, from its folder to its record and its view
+pipeline    every submission that is due, on all cores
 """

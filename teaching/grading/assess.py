@@ -1,89 +1,145 @@
-"""One submission, from its folder to its verdicts. This is all that a worker process does."""
+"""One submission, from its folder to its record and its view."""
 
-import copy
-import re
+import contextlib
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from datetime import datetime
+from pathlib import Path
+
+from nbgrader.utils import parse_utc
 
 from teaching.course import cells
 from teaching.course.errors import CourseError
-from teaching.course.limits import Limits
-from teaching.grading.judge import Judge, Verdict
-from teaching.submission import files, inert
-from teaching.submission.repair import Master, repair
-
-DOCUMENT = re.compile(r"(?i)\.(pdf|docx?|odt|pages|rtf|txt|md|tex|html|png|jpe?g|heic)$")
-SENTENCE = 40  # Characters. Anything shorter is a name or a heading.
-
-
-@dataclass(frozen=True)
-class Homework:
-    """All that grading needs. `version` changes whenever a regrade could give another mark."""
-
-    name: str
-    masters: list[Master]
-    support: dict[str, bytes]  # The files that were released beside the notebooks.
-    limits: Limits
-    version: str
-
-    def fingerprint(self, submission: Path) -> str:
-        return self.version + files.digest(files.in_folder(submission))
+from teaching.course.homework import Homework, Master
+from teaching.gradebook.record import Record
+from teaching.grading import verdicts
+from teaching.grading.judge import Judge
+from teaching.grading.runner import Examiners, Runner
+from teaching.grading.verdicts import Verdict
+from teaching.submission import files
+from teaching.submission.view import view
+from teaching.submission.work import Work, assemble, blank
 
 
 @dataclass
-class Result:
-    """One graded notebook. If it is `held`, the notebook is the blank master under the reason."""
-
-    notebook: cells.Notebook
-    verdicts: dict[str, Verdict] = field(default_factory=dict)
-    repairs: list[str] = field(default_factory=list)
-    held: str = ""
-    prose_elsewhere: bool = False  # If so, an untouched written answer is for a marker to settle.
+class Assessment:
+    record: Record
+    view: dict[str, bytes] = field(default_factory=dict)  # The files for autograded/.
+    untouched: set[str] = field(default_factory=set)  # Answers that were plainly not given.
+    time: datetime | None = None  # When nbgrader's exchange took it in.
+    stalled: bool = False  # If so, it is worth another run on a quieter machine.
 
 
-def assess(submission: Path, homework: Homework) -> dict[str, Result]:
-    """A result for each of the homework's notebooks, by title, whatever was handed in."""
-    return {master.title: _one(submission, master, homework) for master in homework.masters}
-
-
-def _one(submission: Path, master: Master, homework: Homework) -> Result:
-    result = Result(copy.deepcopy(master.full))
+def assess(submission: Path, homework: Homework, pool: Examiners) -> Assessment:
+    # The digest comes first: if the files change meanwhile, the next run will notice.
+    record = Record(files.digest(files.in_folder(submission)), homework.tests, homework.grader)
+    result = Assessment(record, dict(homework.support))
     try:
-        handed_in = files.read(files.in_folder(submission))
-        if files.REFUSAL in handed_in:
-            raise files.Held(handed_in[files.REFUSAL].decode(errors="replace")[:300])
-        result.notebook, name, result.repairs = repair(handed_in, master)
-        folder = PurePosixPath(name).parent
-        beside = {
-            str(PurePosixPath(other).relative_to(folder)): content
-            for other, content in handed_in.items()
-            if PurePosixPath(other).is_relative_to(folder) and ".ipynb" not in other
-        }
-        _look_for_prose(
-            result, [n for n in handed_in if PurePosixPath(n).name not in homework.support]
-        )
-        judge = Judge(result.notebook, beside | homework.support, homework.limits)
-        result.verdicts = judge.verdicts()
-        result.repairs += dict.fromkeys(judge.notes)
+        for work in assemble(submission, homework):
+            _assess_work(work, result, pool)
     except CourseError:
         raise
     except Exception as error:  # One submission never stops another.
-        known = isinstance(error, files.Held)
-        result.held = str(error) if known else f"grading failed with {error!r:.200}"
-        notice = f"**Held for review:** {inert.markdown(result.held)}."
-        top = {"cell_type": "markdown", "metadata": {}, "source": notice}
-        result.notebook = cells.notebook([top, *result.notebook["cells"]], master.full["metadata"])
+        for master in homework.masters:
+            _assess_work(blank(master, f"grading failed with {error!r:.200}"), result, pool)
+    _take_receipt(submission, result)
+    record.repairs = list(dict.fromkeys(record.repairs))
+    record.held = list(dict.fromkeys(record.held))
     return result
 
 
-def _look_for_prose(result: Result, names: list[str]) -> None:
-    """A written answer that was left untouched may be in a document, or in a cell of its own."""
-    prose = [cell for cell in result.notebook["cells"] if cell["cell_type"] == "markdown"]
-    if all(cells.is_students(cell) for cell in prose if cells.is_answer(cell)):
-        return
-    places = [name for name in names if DOCUMENT.search(name) and name not in files.RECEIPT]
-    stray = (c for c in prose if c["metadata"].get("added") or c["metadata"].get("strayed"))
-    places += ["an added cell"] * any(len(cell["source"]) >= SENTENCE for cell in stray)
+def run(work: Work, pool: Examiners) -> tuple[dict[str, Verdict], bool]:
+    """Each test's verdict, and whether the run stalled. This may hold the work."""
+    with contextlib.closing(Runner(work.master, work.beside | pool.support, pool)) as runner:
+        judge = Judge(work, runner)
+        try:
+            return judge.judge(), judge.stalled
+        except files.Held as reason:
+            work.held = str(reason)
+            return {}, False
+
+
+def with_answers(master: Master, answers: dict[str, str]) -> Work:
+    """The master, as a student who gave these answers would hand it in."""
+    work = blank(master, held="")
+    for cell in work.cells:
+        if cells.name(cell) in answers:
+            cell["source"] = answers[cells.name(cell)]
+            cell["metadata"]["answered"] = True
+    return work
+
+
+def faults_in_reference(master: Master, pool: Examiners) -> dict[str, str]:
+    """For each test at which the model answers lose points, what went wrong."""
+    work = with_answers(master, master.plan.reference)
+    found, _ = run(work, pool)
+    faults, first_error = {}, ""
+    for cell in filter(cells.is_code, work.cells):
+        errors = [output["evalue"] for output in cell.get("outputs", []) if "evalue" in output]
+        first_error = first_error or "".join(errors[:1])
+        verdict = found.get(cells.name(cell), Verdict(None, reason=work.held))
+        if cells.is_test(cell) and verdict.score != cells.points(cell):
+            faults[cells.name(cell)] = first_error or verdict.reason or verdict.hint
+    return faults
+
+
+def _assess_work(work: Work, result: Assessment, pool: Examiners) -> None:
+    found: dict[str, Verdict] = {}
+    if not work.held:
+        found, stalled = run(work, pool)
+        result.stalled |= stalled
+    record, holds = result.record, [work.held] if work.held else []
+    for cell in work.cells:
+        name, key = cells.name(cell), work.master.key(cell)
+        if cells.is_answer(cell) and not (work.held or _may_be_answered(work, cell)):
+            result.untouched.add(key)
+        if not cells.is_graded(cell):
+            continue
+        verdict = _verdict(work, cell, found.get(name), key in result.untouched)
+        if name in work.never_got and verdict.score != cells.points(cell) and not work.held:
+            record.never_got.append(key)
+            verdict = Verdict(None)
+        if verdict.reason and cells.points(cell):
+            holds.append(f"{name}: {verdict.reason}")
+        if verdict.hint:
+            record.hints[key] = [verdict.observed, verdict.hint]
+        shown = work.shown(name, by_machine=verdict.score is not None)
+        record.basis[key] = [shown, verdict.score, cells.points(cell)]
+    record.held += holds
+    record.repairs += work.repairs
+    result.view |= view(work, holds)
+
+
+def _may_be_answered(work: Work, answer: cells.Cell) -> bool:
+    if cells.is_students(answer):
+        return True
+    if cells.is_code(answer):
+        return bool(work.code_elsewhere(cells.name(answer)))
+    places = work.prose_elsewhere()
     if places:
-        result.prose_elsewhere = True
-        result.repairs.append(f"a written answer may be in {', '.join(places[:3])}")
+        work.repairs.append(f"a written answer may be in {', '.join(places[:3])}")
+    return bool(places)
+
+
+def _verdict(work: Work, cell: cells.Cell, tested: Verdict | None, untouched: bool) -> Verdict:
+    """A marker's cell is a final 0 only if there is plainly no answer to it."""
+    if tested is None:
+        return Verdict(0 if untouched else None)
+    answer = work.master.answer_of[cells.name(cell)]
+    has_failed = tested.score is not None and tested.score < cells.points(cell)
+    if answer and has_failed and (places := work.code_elsewhere(answer)):
+        return verdicts.held(f"the answer may be in {', '.join(places[:3])}")
+    return tested
+
+
+def _take_receipt(submission: Path, result: Assessment) -> None:
+    """The exchange knows a submission by these files, and a late penalty goes by their time."""
+    for name in files.RECEIPT:
+        path = submission / name
+        if path.is_symlink() or not path.is_file():
+            continue
+        try:
+            if name == "timestamp.txt":
+                result.time = parse_utc(path.read_text("utf-8").strip())
+            result.view[name] = path.read_bytes()
+        except (ValueError, OverflowError):
+            result.record.repairs.append(f"ignored an unreadable {name}")

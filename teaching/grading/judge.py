@@ -1,206 +1,212 @@
-"""Run a repaired notebook, and decide what each test earns."""
+"""Run a notebook from top to bottom, and give the tests that failed a fair second look."""
 
 import ast
-import contextlib
-import io
 import re
-import time
-import traceback
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, field
 
-import numpy as np
+from teaching.course import cells, python
+from teaching.grading import verdicts
+from teaching.grading.runner import Runner, Trouble, error_output
+from teaching.grading.verdicts import Verdict
+from teaching.sandbox.session import Lost
+from teaching.submission.work import Work
 
-from helpers import checks
-from helpers.checks.tutor import CheckFailed, StudentError, describe
-from teaching.course import cells
-from teaching.course.limits import Limits
-from teaching.sandbox.remote import Names, Remote, imports_in
-from teaching.sandbox.session import Lost, Session
-from teaching.submission import inert
-from teaching.submission.files import Held
-
-STOPPED = "Your code had to be stopped. Look for an endless loop, or far too much work."
-FAILED = "The answer did not pass this test."
+MOST_ROUNDS = 4  # Of running cells again that need each other in the wrong order.
+MOST_VERSIONS = 5  # Of one answer, that are each tried.
 
 
-@dataclass
-class Verdict:
-    """A score of None needs a person. `observed` and `hint` may be shown to the student."""
+@dataclass(eq=False)
+class Step:
+    """A code cell, and what became of it."""
 
-    score: float | None
-    observed: str = ""
-    hint: str = ""
+    cell: cells.Cell
+    question: str  # The answer cell that it stands with.
+    trouble: Trouble = field(default_factory=Trouble)
+    verdict: Verdict | None = None  # For a test.
+    lost: bool = False
+
+    @property
+    def failed(self) -> bool:
+        if self.verdict is None or self.verdict.score is None:
+            return False
+        return self.verdict.score < cells.points(self.cell)
+
+    @property
+    def binds(self) -> set[str]:
+        return python.bound(self.cell["source"])
 
 
 class Judge:
-    """`verdicts()` fills in the notebook's outputs, and lists what it skipped in `notes`."""
+    """`judge()` fills in the outputs of the work's cells, and adds to its repairs."""
 
-    def __init__(self, notebook: cells.Notebook, given: dict[str, bytes], limits: Limits):
-        self.code = [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]
-        self.given, self.limits, self.notes = given, limits, list[str]()
-        self.apart = bool(notebook["metadata"].get("course", {}).get("tests_run_apart"))
-        fixed = [c for c in self.code if not (cells.is_students(c) or cells.is_test(c))]
-        self.imports = imports_in([cell["source"] for cell in fixed]) if self.apart else {}
-        self.survived: list[cells.Cell] = []
-        self.room = limits.output_kb * 10_000
-        self.live: Remote | None = None
+    def __init__(self, work: Work, runner: Runner):
+        self.work, self.master, self.runner = work, work.master, runner
+        self.steps = _steps(work.cells)
+        self.tests = [step for step in self.steps if cells.is_test(step.cell)]
 
-    def verdicts(self) -> dict[str, Verdict]:
-        self.began, verdicts = time.monotonic(), {}
+    @property
+    def stalled(self) -> bool:
+        return any(step.trouble.stalled for step in self.steps)
+
+    def judge(self) -> dict[str, Verdict]:
+        is_setup = True  # No student's cell has run yet, so its figures are the same for all.
+        for count, step in enumerate(self.steps, 1):
+            step.cell.update(execution_count=count, outputs=[])
+            if cells.is_students(step.cell) or cells.is_answer(step.cell):
+                is_setup = False
+            if cells.is_test(step.cell):
+                step.verdict = self._test(step)
+            elif is_setup:
+                self._run(step, _without_figures(step.cell["source"]), drawing=False)
+            elif not cells.is_illustration(step.cell):
+                self._run(step, step.cell["source"])
+        self._try_again_at_the_end()
+        for test in self.tests:
+            if test.failed and not test.lost:
+                self._try_other_versions(test)
+        self._hold_what_may_be_our_fault()
+        return {cells.name(test.cell): test.verdict for test in self.tests if test.verdict}
+
+    def _run(self, step: Step, source: str, drawing: bool = True) -> None:
+        step.trouble.undefined = set()
         try:
-            for count, cell in enumerate(self.code, 1):
-                cell["execution_count"] = count
-                if cells.is_test(cell):
-                    verdicts[cells.name(cell)] = self._test(cell)
-                else:
-                    self._run(cell)
-            if self.apart:
-                self._second_chance(verdicts)
-        finally:
-            self._end()
-        self._hold_for_packages(verdicts)
-        return verdicts
+            self.runner.run(step.cell, source, step.trouble, drawing)
+        except Lost as lost:
+            step.lost = True
+            step.trouble.note_loss(lost)
+            step.cell["outputs"] = [error_output(f"Stopped: this cell {lost}.")]
+            self.work.repairs.append(f"left out a cell that {lost}")
 
-    def _hold_for_packages(self, verdicts: dict[str, Verdict]) -> None:
-        """An answer may be right on the student's machine, with a package that is missing here."""
-        errors = {id(c): " ".join(o.get("evalue", "") for o in c["outputs"]) for c in self.code}
-        missing = re.findall(r"No module named '(?!google)([\w.]+)'", " ".join(errors.values()))
-        trouble = ""
-        for cell in self.code if missing else []:
-            if cells.is_answer(cell):
-                trouble = errors[id(cell)]
-            failed = cells.is_test(cell) and verdicts[cells.name(cell)].score == 0
-            if failed and re.search("NameError|ModuleNotFoundError", trouble + errors[id(cell)]):
-                reason = f"it needs {missing[0]}: install that and use --force, or mark by hand"
-                verdicts[cells.name(cell)] = Verdict(None, reason)
+    def _test(self, step: Step) -> Verdict:
+        try:
+            outcome = self.runner.test(step.cell, step.trouble)
+        except Lost as lost:
+            step.lost = True
+            step.trouble.note_loss(lost)
+            step.cell["outputs"] = [error_output(f"Stopped: it {lost}.")]
+            return Verdict(0, f"Your code {lost}.", verdicts.STOPPED)
+        return verdicts.from_outcome(
+            outcome, step.cell, self.master.released[cells.name(step.cell)]
+        )
 
-    def _second_chance(self, verdicts: dict[str, Verdict]) -> None:
-        """Students run cells in any order, so an answer may lean on a cell further down."""
-        failed = [
-            cell
-            for cell in filter(cells.is_test, self.code)
-            if verdicts[cells.name(cell)].score == 0 and verdicts[cells.name(cell)].hint != STOPPED
+    def _does_better(self, test: Step) -> Verdict | None:
+        """Run a failed test once more. Unless it now earns more, its first outputs stay."""
+        assert test.verdict and test.verdict.score is not None
+        first_outputs, verdict = test.cell["outputs"], self._test(test)
+        if (verdict.score or 0) > test.verdict.score:
+            return verdict
+        test.cell["outputs"] = first_outputs
+        return None
+
+    def _try_again_at_the_end(self) -> None:
+        """Students run cells in any order, so an answer may lean on a cell further down.
+
+        It may also lean on a cell that their notebook ran and their process here did not: an
+        illustration, or a test that ran apart.
+        """
+        failed = [test for test in self.tests if test.failed and not test.lost]
+        undefined = {name for step in self.steps for name in step.trouble.undefined}
+        if not failed:
+            return
+        supplied = self._supply(undefined)
+        helpful = [
+            count
+            for count, step in enumerate(self.steps)
+            if cells.is_added(step.cell)
+            or (undefined and cells.is_students(step.cell) and step.binds & undefined)
         ]
-        added = [c["execution_count"] for c in self.code if c["metadata"].get("added")]
-        failed = [cell for cell in failed if cell["execution_count"] < max(added, default=0)]
-        for cell in list(self.survived) if failed else []:
-            if any(output.get("ename") == "NameError" for output in cell["outputs"]):
-                self._run(cell)
-        for cell in failed:
-            first = cell["outputs"]
-            if (verdict := self._test(cell)).score:
-                verdicts[cells.name(cell)] = verdict
-                self.notes.append("passed a test after running the cells below it")
+        last = len(self.steps) if supplied else max(helpful, default=0)
+        failed = [test for test in failed if self.steps.index(test) < last]
+        if not failed:
+            return
+        for _ in range(MOST_ROUNDS):
+            needy = [s for s in self.steps if s.trouble.undefined and not (s.verdict or s.lost)]
+            for step in needy:
+                self._run(step, step.cell["source"])
+            if all(step.trouble.undefined for step in needy):
+                break
+        for test in failed:
+            if better := self._does_better(test):
+                test.verdict = better
+                self.work.repairs.append("passed a test after running the cells below it")
+
+    def _supply(self, undefined: set[str]) -> bool:
+        """Run the statements that were left out and that set any of these names."""
+        supplied = False
+        for step in self.steps if undefined else []:
+            if cells.is_test(step.cell):
+                source = self.master.released[cells.name(step.cell)]["source"]
+            elif cells.is_illustration(step.cell):
+                source = step.cell["source"]
             else:
-                cell["outputs"] = first
+                continue
+            if python.bound(source) & undefined:
+                self._run(Step(cells.new("code", source), ""), source, drawing=False)
+                supplied = True
+        return supplied
 
-    def _remote(self) -> Remote:
-        """The student's process. After a loss, a new one runs the cells that had survived."""
-        while True:
-            if time.monotonic() - self.began > self.limits.notebook_seconds:
-                raise Held(f"it ran for over {self.limits.notebook_seconds:g} seconds in all")
-            if self.live:
-                return self.live
-            self.live = Remote(Session(self.limits, self.given))
-            again, self.survived = self.survived, []
-            for cell in again:
-                self._run(cell)
+    def _try_other_versions(self, test: Step) -> None:
+        """A copy or an experiment may have replaced a right answer. Which one was meant?"""
+        asked_for = self.master.asked_for.get(self.master.answer_of[cells.name(test.cell)], set())
+        above = self.steps[: self.steps.index(test)]
+        own = [step for step in above if cells.is_students(step.cell) and not step.lost]
+        if not any(cells.is_added(step.cell) for step in own):
+            return
+        own = [s for s in own if cells.is_added(s.cell) or s.question == test.question]
+        versions = [step for step in own if step.binds & asked_for]
+        for version in reversed(versions[:-1][-MOST_VERSIONS:]):
+            self._run(Step(cells.copy(version.cell), ""), version.cell["source"], drawing=False)
+            if self._does_better(test):
+                test.verdict = verdicts.held("it has two answers, and only the earlier one passes")
+                return
 
-    def _end(self) -> None:
-        if self.live:
-            self.live.session.close()
-        self.live = None
+    def _hold_what_may_be_our_fault(self) -> None:
+        """An answer that met an obstacle of ours may be right on the student's own machine."""
+        obstacle, any_held = "", False
+        for count, step in enumerate(self.steps):
+            obstacle = step.trouble.obstacle or obstacle
+            if not step.failed or not self._was_attempted(step):
+                continue
+            own = [s.trouble for s in self.steps[: count + 1] if s.question == step.question]
+            reason = next((trouble.obstacle for trouble in own if trouble.obstacle), "")
+            if not reason and (any_held or any(trouble.undefined for trouble in own)):
+                reason = obstacle  # What it needs may have been lost further up.
+            if not reason and step.trouble.changed and not self.master.declared_apart:
+                reason = f"its {step.trouble.changed} could not reach the test as it was"
+            if reason:
+                step.verdict, any_held = verdicts.held(reason), True
 
-    def _ask(self, action: str, cell: cells.Cell) -> Any:
-        room = min(self.room, self.limits.output_kb * 1000)
-        value, shown = self._remote().ask(action, cell["source"], room=room)
-        cell["outputs"], used = _outputs(shown, room)
-        self.room -= used
-        return value
-
-    def _run(self, cell: cells.Cell) -> None:
-        try:
-            self._ask("run", cell)
-            self.survived.append(cell)
-        except Lost as lost:
-            self._end()
-            cell["outputs"] = [_error(f"Stopped: this cell {lost}.")]
-            self.notes.append(f"left out a cell that {lost}")
-
-    def _test(self, cell: cells.Cell) -> Verdict:
-        cell["outputs"], remote = [], self._remote()
-        try:
-            value = self._here(cell, remote) if self.apart else self._ask("test", cell)
-            if isinstance(value, Exception):
-                raise value
-            return _credit(value, cells.points(cell))
-        except Lost as lost:
-            self._end()
-            verdict, detail = Verdict(0, f"Your code {lost}.", STOPPED), f"Stopped: it {lost}."
-        except CheckFailed as failure:
-            verdict, detail = Verdict(0, failure.observed, failure.hint), f"CheckFailed: {failure}"
-        except Held:
-            raise
-        except Exception as error:
-            # Its message may quote a hidden test, so only the marker gets that.
-            detail = str(error) if isinstance(error, StudentError) else describe(error)
-            verdict = Verdict(0, f"The test ended with {type(error).__name__}.", FAILED)
-            inside = (Path(f.filename).parent for f in traceback.extract_tb(error.__traceback__))
-            if Path(checks.__file__).parent in inside and not isinstance(error, StudentError):
-                verdict = Verdict(None, f"the check could not judge this answer ({detail})")
-        cell["outputs"].append(_error(detail))
-        return verdict
-
-    def _here(self, cell: cells.Cell, remote: Remote) -> Any:
-        """Run a test in this process, out of the student's reach. Returns its last value."""
-        tree, names, printed = ast.parse(cell["source"]), Names(remote, self.imports), io.StringIO()
-        last = cells.pop_value(tree, cell["source"])
-        try:
-            with contextlib.redirect_stdout(printed), np.errstate(all="ignore"):
-                exec(compile(tree, "<test>", "exec"), names)
-                return eval(compile(last, "<test>", "eval"), names)
-        finally:
-            cell["outputs"], _ = _outputs([["text", printed.getvalue()]], 10_000)
+    def _was_attempted(self, test: Step) -> bool:
+        own = (step for step in self.steps if step.question == test.question)
+        return not test.question or any(cells.is_students(step.cell) for step in own)
 
 
-def _credit(value: Any, points: float) -> Verdict:
-    """As in nbgrader, a test that ends in a number earns that number. One that is false earns 0."""
-    if isinstance(value, bool | np.bool_ | np.ndarray) and np.asarray(value).dtype == bool:
-        value = points * bool(np.all(value))
-    with contextlib.suppress(TypeError, ValueError, OverflowError):
-        if np.ndim(value) == 0 and not isinstance(value, str):
-            if float(value) > points:
-                return Verdict(None, f"the test gave {float(value):g} of {points:g} points")
-            score = float(value) if float(value) > 0 else 0.0
-            return Verdict(score, hint=FAILED * (score < points))
-    return Verdict(points)
+def _steps(listed: list[cells.Cell]) -> list[Step]:
+    """An added cell just above an answer stands with that answer, and any other with the last."""
+    steps: list[Step] = []
+    question, just_added = "", list[Step]()
+    for cell in listed:
+        if cells.is_answer(cell):
+            question = cells.name(cell)
+            for step in just_added:
+                step.question = question
+        if cells.is_code(cell):
+            steps.append(Step(cell, question))
+        if not cells.is_added(cell):
+            just_added = []
+        elif cells.is_code(cell):
+            just_added.append(steps[-1])
+    return steps
 
 
-def _outputs(shown: Any, room: int) -> tuple[list[dict[str, Any]], int]:
-    """Notebook outputs from what the process claims to have shown: text and PNG only."""
-    outputs: list[dict[str, Any]] = []
-    used = 0
-    for item in shown if isinstance(shown, list) else []:
-        if not (isinstance(item, list) and len(item) == 2 and isinstance(item[1], str)):
-            continue
-        kind, text = item
-        if (used := used + len(text) + 16) > room + 100:
-            break
-        if kind == "png" and inert.picture(text):
-            outputs.append(
-                {"output_type": "display_data", "data": {"image/png": text}, "metadata": {}}
-            )
-        elif kind == "error":
-            outputs.append(_error(text))
-        elif outputs and outputs[-1]["output_type"] == "stream":
-            outputs[-1]["text"].append(text)
-        elif text:
-            outputs.append({"output_type": "stream", "name": "stdout", "text": [text]})
-    return outputs, used
-
-
-def _error(text: str) -> dict[str, Any]:
-    name = text.replace(":", " ").split(" ")[0]
-    return {"output_type": "error", "ename": name, "evalue": text, "traceback": [text]}
+def _without_figures(source: str) -> str:
+    """A cell of the master without its calls to `helpers.plots`, which only draw."""
+    if not re.search(r"(?m)^from helpers import .*\bplots\b", source):
+        return source
+    lines = source.splitlines()
+    for statement in python.statements(source) or ():
+        if isinstance(statement.node, ast.Expr) and statement.text.startswith("plots."):
+            first, last = statement.node.lineno - 1, statement.node.end_lineno or 0
+            if statement.node.col_offset == 0 and ";" not in "".join(lines[first:last]):
+                lines[first:last] = [""] * (last - first)
+    return "\n".join(lines)

@@ -1,127 +1,122 @@
-"""Bring a download into submitted/, and remember what the export will need to know of it."""
+"""Bring a download and a sheet in, and record what they said."""
 
 import contextlib
-import json
-import shutil
-import tempfile
+import dataclasses
+import time
 import zipfile
 from collections import defaultdict
-from dataclasses import asdict, dataclass, field
+from datetime import timedelta
 from pathlib import Path
 
-from nbgrader.api import Gradebook
-
+from helpers.tables import MOST_BYTES
+from teaching.course import cells, editions
 from teaching.course.errors import CourseError
-from teaching.course.folder import Course, write_whole
-from teaching.gradebook.record import Record
-from teaching.lms.download import Bundle, split
-from teaching.lms.people import Index, Person, identify
-from teaching.lms.sheet import Columns, Sheet, read_sheet
+from teaching.gradebook.store import Store
+from teaching.gradebook.tables import Delivery, Intake, SavedSheet
+from teaching.lms import formats, upload
+from teaching.lms.model import Bundle, Kind, Options, Sheet, kind_of
+from teaching.lms.people import People
+from teaching.lms.seating import Seating, current_deliveries
+from teaching.lms.unpack import News, Unpacker
 from teaching.submission import files
+from teaching.submission.recognise import parse
+from teaching.submission.work import is_notebook
 
 MOST_ENTRIES = 200_000
-
-
-@dataclass
-class Ledger:
-    """What one homework's downloads have said. It lives in submitted/.lms, beside the sheet."""
-
-    students: dict[str, str] = field(default_factory=dict)  # From a Person's key to a gradebook id.
-    replies: dict[str, str] = field(default_factory=dict)  # How each feedback file's name starts.
-    digests: dict[str, list[str]] = field(default_factory=dict)  # Of each student's downloads.
-    late: list[str] = field(default_factory=list)
-    columns: dict[str, str | None] = field(default_factory=dict)
-
-    @staticmethod
-    def path(course: Course, homework: str, suffix: str) -> Path:
-        return course.root / course.folders.submitted_directory / ".lms" / f"{homework}{suffix}"
-
-    @classmethod
-    def load(cls, course: Course, homework: str) -> "Ledger":
-        path = cls.path(course, homework, ".json")
-        return cls(**json.loads(path.read_bytes())) if path.is_file() else cls()
-
-    def save(self, course: Course, homework: str) -> None:
-        write_whole(self.path(course, homework, ".json"), json.dumps(asdict(self)).encode())
-
-    def sheet(self, course: Course, homework: str) -> Sheet | None:
-        path = self.path(course, homework, ".csv")
-        return read_sheet(path, homework, Columns(**self.columns)) if path.is_file() else None
+TIME_ZONES = timedelta(hours=26)  # Two teachers' sheets may differ by this much for one moment.
 
 
 def intake(
-    course: Course,
-    gradebook: Gradebook,
+    store: Store,
     homework: str,
     download: Path | None,
     sheet_path: Path | None,
-    columns: Columns,
+    options: Options,
     force: bool = False,
-) -> dict[str, list[str]]:
-    """Returns lists for the instructor to read, by heading."""
-    ledger, notes = Ledger.load(course, homework), defaultdict[str, list[str]](list)
-    sheet = (
-        read_sheet(sheet_path, homework, columns) if sheet_path else ledger.sheet(course, homework)
-    )
-    roster = {person.key: person for person in sheet.people.values()} if sheet else {}
-    before = course.submissions(homework)
+) -> News:
+    """Everything is read and checked before anything changes."""
+    news, saved = News(), None
+    sheet = formats.current_sheet(store, homework)
+    if sheet_path:
+        given, saved = _read_sheet(store, homework, sheet_path, options)
+        if not force and sheet and _is_older(store, given, saved, sheet):
+            news.old_sheet, saved = [sheet_path.name], None
+        else:
+            sheet = given
     with contextlib.ExitStack() as stack:
-        kind, bundles = "", list[Bundle]()
+        bundles: list[Bundle] = []
         if download:
-            kind, bundles, strays = split(_entries(download, stack), homework)
-            notes["Files that match nobody"] = strays
-        if sheet:
-            _check_pair(sheet, kind, [b.person.key for b in bundles] or list(ledger.students))
-            bundles = bundles if kind == sheet.kind else _by_name(bundles, roster)
-        if sheet and sheet_path:
-            _claim_earlier_work(ledger, roster, sheet.kind, set(before))
-        # The sheet's people come first, so that a stray file cannot take one of their ids.
-        people = roster | {b.person.key: b.person for b in bundles if b.person.key not in roster}
-        doubtful = identify(gradebook, list(people.values()), ledger.students)
-        late = {b.person.key for b in bundles if b.late} | (sheet.late if sheet else set())
-        ledger.late = sorted({*ledger.late, *(ledger.students[key] for key in late)})
-        ledger.replies |= {ledger.students[b.person.key]: b.reply for b in bundles if b.reply}
-        if sheet_path:
-            ledger.columns = asdict(columns)
-            write_whole(Ledger.path(course, homework, ".csv"), sheet_path.read_bytes())
-        ledger.save(course, homework)
-        for bundle in bundles:
-            student = ledger.students[bundle.person.key]
-            seen = ledger.digests.setdefault(student, [])
-            if force or Record.load(course, homework, student).held:
-                del seen[:-1]  # An earlier version may come back.
-            if (news := _store(course, homework, student, bundle, seen)) and before:
-                notes[news].append(student)
-        ledger.save(course, homework)
-    listed, after = {ledger.students[key] for key in roster}, course.submissions(homework)
-    notes["Not on the sheet"] = sorted(after.keys() - listed) if sheet else []
-    notes["No file"] = sorted(listed - after.keys())
-    notes["Late, according to the LMS"] = ledger.late
-    notes["Namesakes, who need a sheet with emails to be followed between homeworks"] = doubtful
-    return {heading: names for heading, names in notes.items() if names}
+            entries = _entries(download, stack)
+            bundles = formats.split(entries, homework, sheet, options.lms)
+            used = {entry.open for bundle in bundles for entry in bundle.entries}
+            news.strays = [entry.name for entry in entries if entry.open not in used]
+            if not force:
+                _check_homework(store, homework, bundles, download)
+        if sheet and (download or not force):
+            _check_pair(store, homework, sheet, bundles)
+        given_names = " and ".join(path.name for path in (download, sheet_path) if path)
+        store.db.add(row := Intake(homework=homework, files=given_names))
+        store.db.flush()
+        if saved:
+            _save_sheet(store, saved, row.id)
+        seating = Seating(store, homework, sheet, People(store, row.id))
+        if saved:  # Work that came before the sheet finds its rows first.
+            seating.settle(fresh_sheet=not bundles)
+        Unpacker(store, seating, row.id, force, news).unpack(bundles)
+    seating.settle(fresh_sheet=saved is not None)
+    if sheet and saved:
+        news.not_arrived = upload.reconcile(store, homework, sheet)
+    if not store.all(SavedSheet, intake=row.id) and not store.all(Delivery, intake=row.id):
+        store.db.delete(row)  # There is nothing to undo.
+    store.commit()
+    return news
 
 
-def _check_pair(sheet: Sheet, kind: str, keys: list[str]) -> None:
-    if {kind, sheet.kind} == {"Moodle", "Canvas"}:
-        raise CourseError(f"The download is from {kind}, but the sheet is from {sheet.kind}.")
-    expected = {key for key in keys if key.startswith(sheet.kind) and sheet.kind != "roster"}
-    if expected and not expected & {person.key for person in sheet.people.values()}:
-        raise CourseError("Nobody in the download is on the sheet. Are both from one homework?")
+def _read_sheet(
+    store: Store, homework: str, path: Path, options: Options
+) -> tuple[Sheet, SavedSheet]:
+    with path.open("rb") as file:
+        content = file.read(MOST_BYTES + 1)
+    earlier, sheet = store.all(SavedSheet, homework=homework), None
+    if options == Options() and earlier:  # Columns that were named once need not be named again.
+        remembered = dataclasses.replace(Options(**earlier[-1].options), encoding=None, lms=None)
+        with contextlib.suppress(CourseError):
+            sheet, options = (
+                formats.read_sheet(content, path.name, homework, remembered),
+                remembered,
+            )
+    sheet = sheet or formats.read_sheet(content, path.name, homework, options)
+    formats.require_sure_names(sheet, options)
+    # A copy of a file is no fresher than the file was.
+    times = [other.downloaded for other in earlier if other.content == content]
+    sheet.downloaded = min([path.stat().st_mtime, time.time(), *times])
+    saved = SavedSheet(homework=homework, name=path.name, content=content)
+    saved.options, saved.downloaded = dataclasses.asdict(options), sheet.downloaded
+    return sheet, saved
 
 
-def _claim_earlier_work(
-    ledger: Ledger, roster: dict[str, Person], kind: str, students: set[str]
-) -> None:
-    """Work that came in before the sheet did is matched to it by name."""
-    keys, index = {student: key for key, student in ledger.students.items()}, Index(roster)
-    claims = defaultdict(list)
-    for student in students:
-        source, _, label = keys.get(student, "").partition(" ")
-        if source != kind and (person := index.find(label if source == "file" else student)):
-            claims[person.key].append(student)
-    for key, (student, *rivals) in claims.items():
-        if not rivals and ledger.students.get(key) not in students:
-            ledger.students[key] = student
+def _save_sheet(store: Store, saved: SavedSheet, intake_id: int) -> None:
+    earlier = store.all(SavedSheet, homework=saved.homework)
+    if not earlier or (earlier[-1].content, earlier[-1].options) != (saved.content, saved.options):
+        saved.intake = intake_id
+        store.db.add(saved)
+
+
+def _is_older(store: Store, given: Sheet, saved: SavedSheet, current: Sheet) -> bool:
+    """Whether an LMS wrote this sheet before the one that we have of the same assignment."""
+    rows = {row.key: row for row in current.rows}
+    pairs = [(row, rows[row.key]) for row in given.rows if row.key in rows]
+    if given.kind is Kind.NONE or not pairs:
+        return False
+    if given.kind is Kind.CANVAS and pairs[0][0].receipt != pairs[0][1].receipt:
+        return False
+    earlier, later = given.downloaded < current.downloaded, False
+    for new, old in pairs:
+        for new_time, old_time in zip(new.times, old.times, strict=True):
+            later |= bool(new_time and (not old_time or new_time > old_time))
+            earlier |= bool(new_time and old_time and new_time < old_time - TIME_ZONES)
+    is_same_file = store.all(SavedSheet, homework=saved.homework)[-1].content == saved.content
+    return earlier and not later and not is_same_file
 
 
 def _entries(download: Path, stack: contextlib.ExitStack) -> list[files.Entry]:
@@ -139,52 +134,48 @@ def _entries(download: Path, stack: contextlib.ExitStack) -> list[files.Entry]:
     return entries
 
 
-def _by_name(bundles: list[Bundle], roster: dict[str, Person]) -> list[Bundle]:
-    """The download and the sheet share no ids, so match them up by the files' names."""
-    index, merged = Index(roster), dict[str, Bundle]()
-    alike = defaultdict(list)
-    for bundle in bundles:
-        person = index.find(bundle.person.name)
-        alike[person.key if person else None].append(bundle)
-    for key, group in alike.items():
-        for n, bundle in enumerate(group):
-            # Two LMS accounts are two students, even if only one of that name is on the sheet.
-            if key is None or (bundle.reply and len(group) > 1):
-                merged[bundle.person.key] = bundle
-            elif n == 0:
-                bundle.person, merged[key] = roster[key], bundle
-            else:
-                merged[key].entries += [e._replace(name=f"{n}/{e.name}") for e in bundle.entries]
-    return list(merged.values())
+def _check_homework(store: Store, homework: str, bundles: list[Bundle], download: Path) -> None:
+    """One student may hand in the wrong notebook. If all of them did, it is the wrong download."""
+    owner: dict[str, set[str]] = defaultdict(set)  # The homeworks that have a cell of each id.
+    for name in store.course.homework():
+        for edition in editions.load(store.course.folder("source", name)):
+            for cell in filter(cells.name, edition.cells):
+                owner[cells.name(cell)].add(name)
+    found: list[str] = []
+    for bundle in bundles[:20]:
+        homeworks = {name for cell in _cell_ids(bundle) for name in owner.get(cell, ())}
+        if homework in homeworks:
+            return
+        found += sorted(homeworks)[:1]
+    if found and 2 * len(found) > len(bundles[:20]):
+        raise CourseError(
+            f"{download.name} holds {found[0]}, not {homework}, so nothing was changed. "
+            "To take it in anyway, add --force."
+        )
 
 
-def _store(course: Course, homework: str, student: str, bundle: Bundle, seen: list[str]) -> str:
-    """Put the files in place if they are new, and say what happened.
+def _cell_ids(bundle: Bundle) -> list[str]:
+    found = []
+    with contextlib.suppress(files.Held):
+        for name, content in files.read(bundle.entries).items():
+            if is_notebook(name):
+                found += [str(cell.tags.get("grade_id")) for cell in parse(name, content)]
+    return found
 
-    They are compared with the downloads `seen` before, so that neither a file mended by hand nor
-    late work is undone by running an old command again. What they replace is kept.
-    """
-    target = course.folder("submitted", homework, student)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".") as scratch:
-        staged = Path(scratch, "new")
-        try:
-            files.write(files.read(bundle.entries, unzip=False), staged)
-        except (files.Held, OSError) as problem:
-            reason = problem if isinstance(problem, files.Held) else problem.strerror
-            shutil.rmtree(staged, ignore_errors=True)
-            files.write({files.REFUSAL: f"not unpacked: {reason}".encode(errors="replace")}, staged)
-        digest, existed = files.digest(files.in_folder(staged)), target.exists()
-        if existed:
-            if digest in (seen[-1:] or [files.digest(files.in_folder(target))]):
-                return ""
-            if digest in seen:
-                return "Same as an earlier download, so ignored without --force"
-            earlier = (
-                course.root / course.folders.submitted_directory / ".earlier" / student / homework
-            )
-            earlier.mkdir(parents=True, exist_ok=True)
-            target.rename(earlier / str(len(list(earlier.iterdir())) + 1))
-        staged.rename(target)
-        seen.append(digest)
-    return "Handed in again" if existed else "New since the last download"
+
+def _check_pair(store: Store, homework: str, sheet: Sheet, bundles: list[Bundle]) -> None:
+    arrivals: list[Bundle | Delivery] = [*(bundles or current_deliveries(store, homework).values())]
+    work = {a.key: a.label for a in arrivals if kind_of(a.key) is not Kind.NONE}
+    kinds = {kind_of(key) for key in work}
+    if sheet.kind is Kind.NONE or not work:
+        return
+    if sheet.kind not in kinds:
+        raise CourseError(
+            f"The download is from {min(kinds).title()}, but the sheet from {sheet.kind.title()}."
+        )
+    named = {key: label for key, label in work.items() if " anon " not in key}
+    if named and not formats.LMS[sheet.kind].owners(sheet, named):
+        raise CourseError(
+            f"Nobody in the download is on the sheet, {sheet.table.name}. Are both from one "
+            "assignment? Give the download together with its own sheet."
+        )

@@ -1,108 +1,212 @@
-"""Tell who is who, so that a student is the same student in every homework."""
+"""Who is who, for the whole term: by an exact email, lasting id or whole name, or by being told."""
 
+import itertools
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
 
-from anyascii import anyascii
 from nbgrader import api
 
-
-@dataclass
-class Person:
-    """`key` is how one homework's files refer to them, with its kind: "Moodle 701", "file ada"."""
-
-    key: str
-    name: str
-    email: str = ""
-    number: str = ""  # An id that lasts: Canvas's, or a roster's.
+from teaching.gradebook.store import Store
+from teaching.gradebook.tables import Alias, Person
+from teaching.lms import names
+from teaching.lms.model import Row
 
 
-def words(text: str) -> list[str]:
-    """Without case or accents, so that Işık, ISIK and isik agree."""
-    return re.findall(r"[a-z]+|\d+", anyascii(text).lower())
+class People:
+    """All the gradebook's students. What is learnt is noted under `intake`, which can be undone."""
 
+    def __init__(self, store: Store, intake: int | None = None):
+        self.store, self.intake = store, intake
+        self.students = {student.id: student for student in store.all(api.Student)}
+        self.persons = {person.student: person for person in store.all(Person)}
+        self.aliases = {alias.alias: alias for alias in store.all(Alias)}
+        self.aliases_of: dict[str, list[Alias]] = defaultdict(list)
+        for alias in self.aliases.values():
+            self.aliases_of[alias.student].append(alias)
+        # A student may have a folder in submitted/ before they have a row in the gradebook.
+        top = store.course.top("submitted")
+        folders = [path.name for path in top.iterdir()] if top.is_dir() else []
+        self.taken = {name.lower() for name in (*self.students, *folders)}
 
-def plain(text: str) -> str:
-    """Also without the leading zeros that a spreadsheet drops, or the ".0" that it adds."""
-    return " ".join(word.lstrip("0") or "0" for word in words(re.sub(r"[.,]0+$", "", text)))
+    def name(self, student: str) -> str:
+        """As sheets and files give it."""
+        if student in self.persons:
+            return self.persons[student].name
+        return _full_name(self.students[student]) if student in self.students else ""
 
+    def email(self, student: str) -> str:
+        return (self.students[student].email or "").lower() if student in self.students else ""
 
-def _name(text: str) -> str:
-    return " ".join(sorted(words(text)))
+    def is_listed(self, student: str) -> bool:
+        """Whether more than a file's name vouches for them."""
+        return bool(self.email(student)) or (
+            student in self.persons and self.persons[student].listed
+        )
 
-
-def identify(gradebook: api.Gradebook, people: list[Person], known: dict[str, str]) -> list[str]:
-    """Add each person's gradebook id to `known`. Returns the ids of new, unsure namesakes."""
-    students = {student.id: student for student in gradebook.db.query(api.Student)}
-    lasting, named = {}, defaultdict(list)
-    for student in students.values():
-        lasting[f"number {plain(student.id)}"] = student
-        named[_name(f"{student.first_name or ''} {student.last_name or ''}")].append(student)
-    for student in students.values():
-        lasting[f"number {plain(student.lms_user_id or '')}"] = student
-        lasting[f"email {(student.email or '').lower()}"] = student
-    namesakes, taken, doubtful = Counter(_name(p.name) for p in people), set(known.values()), []
-    for person in people:
-        clues = [f"email {person.email.lower()}"] * bool(person.email)
-        clues += [f"number {plain(person.number)}"] * bool(person.number)
-        found = [lasting[clue] for clue in clues if clue in lasting]
-        by_name = [
-            student
-            for student in named[_name(person.name)]
-            if not (student.email and person.email or student.lms_user_id and person.number)
+    def known(self, student: str) -> names.Known:
+        ids = [
+            a.alias.removeprefix("id ") for a in self.aliases_of[student] if a.alias[:3] == "id "
         ]
-        if len(by_name) == 1 and namesakes[_name(person.name)] == 1:
-            found += by_name
-        student = students.get(known.get(person.key, ""))
-        student = student or next((s for s in found if s.id not in taken), None)
-        if student is None:
-            stem = "-".join(words(person.name) or words(person.key))[:60] or "student"
-            free = (
-                stem if n == 1 else f"{stem}-{n}" for n in range(1, len(students) + len(taken) + 2)
-            )
-            label = known.get(person.key) or next(
-                x for x in free if x not in students and x not in taken
-            )
-            student = students[label] = api.Student(id=label)
-            gradebook.db.add(student)
-            doubtful += [label] * (not clues and bool(by_name or namesakes[_name(person.name)] > 1))
-        if clues or not student.last_name:
-            first, _, student.last_name = re.sub("[<>]", "", person.name).rpartition(" ")
-            student.first_name = first or None
-        student.email = person.email or student.email
-        student.lms_user_id = person.number or student.lms_user_id
-        known[person.key] = student.id
-        taken.add(student.id)
-    gradebook.db.commit()
-    return doubtful
+        row = self.students.get(student)
+        if student not in self.persons:  # The instructor or the exchange chose their id.
+            ids.append(student)
+        if row is not None and row.lms_user_id and not self.account(student):
+            ids.append(row.lms_user_id)
+        return names.Known(self.name(student), self.email(student), ids)
+
+    def account(self, student: str) -> str:
+        return next((a.alias for a in self.aliases_of[student] if a.source == "Canvas"), "")
+
+    def meant_by(self, alias: str) -> str | None:
+        found = self.aliases.get(alias)
+        return found.student if found and found.student in self.students else None
+
+    def remember(self, alias: str, student: str, source: str) -> None:
+        known = self.aliases.get(alias)
+        if known is None:
+            known = self.aliases[alias] = Alias(alias=alias, source=source, intake=self.intake)
+            self.store.db.add(known)
+        elif known.student == student:
+            return
+        else:
+            self.aliases_of[known.student].remove(known)
+        known.student = student
+        self.aliases_of[student].append(known)
+
+    def add(self, name: str) -> str:
+        """A new student, whom nothing vouches for yet."""
+        stem = names.slug(name)
+        choices = itertools.chain([stem], (f"{stem}-{n}" for n in itertools.count(2)))
+        student = next(choice for choice in choices if choice not in self.taken)
+        self.taken.add(student)
+        self._person(student).intake = self.intake
+        self._rename(student, name)
+        return student
+
+    def recognise(self, rows: list[Row]) -> dict[Row, str]:
+        """The students whom these rows are known to be. Ids that do not last are dropped."""
+        by_email = {self.email(student): student for student in self.students}
+        by_name, by_id = defaultdict(list), defaultdict(set)
+        for student in self.students:
+            by_name[names.whole(self.name(student))].append(student)
+            for value in self.known(student).ids:
+                by_id[names.key(value)].add(student)
+
+        def through_email(row: Row) -> str | None:
+            email = row.email.lower()
+            return (by_email.get(email) or self.meant_by(f"email {email}")) if email else None
+
+        self._drop_shifting_ids(rows, {row: through_email(row) for row in rows})
+        namesakes = Counter(names.whole(row.name) for row in rows)
+
+        def through_id(row: Row) -> str | None:
+            found = {s for value in row.ids.values() for s in by_id.get(names.key(value), ())}
+            fitting = [s for s in found if names.alike(self.name(s), row.name)]
+            return fitting[0] if len(fitting) == 1 else None
+
+        def through_name(row: Row) -> str | None:
+            name = names.whole(row.name)
+            fitting = [s for s in by_name.get(name, ()) if not self._is_someone_else(s, row)]
+            return fitting[0] if name and len(fitting) == 1 and namesakes[name] == 1 else None
+
+        found: dict[Row, str] = {}
+        taken: set[str] = set()
+        for clue in (
+            lambda row: self.meant_by(row.account),
+            through_email,
+            through_id,
+            through_name,
+        ):
+            for row in rows:
+                if row not in found and (student := clue(row)) and student not in taken:
+                    found[row] = student
+                    taken.add(student)
+        return found
+
+    def _drop_shifting_ids(self, rows: list[Row], by_email: dict[Row, str | None]) -> None:
+        """A column in which a number has passed from one student to another only counts rows."""
+        on_the_sheet = {names.whole(row.name) for row in rows} - {""}
+        shifting = set()
+        for row in rows:
+            for heading, value in row.ids.items():
+                alias = self.aliases.get(f"id {names.key(value)}")
+                if row.account or alias is None or alias.source != heading:
+                    continue
+                if by_email[row]:
+                    has_passed = by_email[row] != alias.student
+                else:
+                    name = self.name(alias.student)
+                    moved = names.whole(name) in on_the_sheet - {names.whole(row.name)}
+                    has_passed = moved or not names.alike(name, row.name)
+                if has_passed:
+                    shifting.add(heading)
+        for row in rows:
+            row.ids = {title: value for title, value in row.ids.items() if title not in shifting}
+
+    def _is_someone_else(self, student: str, row: Row) -> bool:
+        """A namesake, as another email, account or id shows."""
+        if row.email and self.email(student) or row.account and self.account(student):
+            return True
+        return any(alias.source in row.ids for alias in self.aliases_of[student])
+
+    def enrol(self, student: str, row: Row) -> None:
+        """Learn what a row says of its student."""
+        if not (row.name or row.email or row.ids):
+            return  # Blind marking.
+        person = self._person(student)
+        if not person.listed:
+            person.listed, person.listed_by = True, self.intake
+        self._rename(student, row.name)
+        if row.email:
+            self.remember(f"email {row.email.lower()}", student, "email")
+            self.students[student].email = row.email
+        if row.account:
+            self.remember(row.account, student, "Canvas")
+        for heading, value in row.ids.items():
+            if self.meant_by(f"id {names.key(value)}") is None:
+                self.remember(f"id {names.key(value)}", student, heading)
+        lms_id = row.account.removeprefix("Canvas ") or next(iter(row.ids.values()), None)
+        self.students[student].lms_user_id = self.students[student].lms_user_id or lms_id
+
+    def forget(self, student: str, heir: str | None = None) -> None:
+        """Remove a student who has no work. What meant them then means the heir, if any."""
+        for alias in self.aliases_of.pop(student, []):
+            if heir:
+                alias.student = heir
+                self.aliases_of[heir].append(alias)
+            else:
+                self.store.db.delete(self.aliases.pop(alias.alias))
+        self.store.db.flush()
+        self.students.pop(student, None)
+        self.persons.pop(student, None)
+        self.store.remove(Person, student=student)
+        self.store.remove(api.Student, id=student)
+
+    def _person(self, student: str) -> Person:
+        if student not in self.students:
+            self.students[student] = api.Student(id=student)
+            self.store.db.add(self.students[student])
+        if student not in self.persons:
+            self.persons[student] = Person(student=student, name="", listed=False)
+            self.store.db.add(self.persons[student])
+        return self.persons[student]
+
+    def _rename(self, student: str, name: str) -> None:
+        """The gradebook follows the sheet, until somebody corrects the name there by hand."""
+        person, row = self.persons[student], self.students[student]
+        if not name or name == person.name:
+            return
+        if _full_name(row) in ("", " ".join(_parts(person.name)).strip()):
+            first, row.last_name = _parts(name)
+            row.first_name = first or None
+        person.name = name
 
 
-class Index:
-    """Finds the one person whose id, email name or whole name is in a file's name."""
+def _parts(name: str) -> tuple[str, str]:
+    """Formgrader would take angle brackets in a name for HTML."""
+    first, _, last = " ".join(re.sub("[<>]", "", name).split()).rpartition(" ")
+    return first, last
 
-    def __init__(self, roster: dict[str, Person]):
-        self.roster = roster
-        self.clues: dict[str, list[tuple[set[str], str, bool]]] = defaultdict(list)
-        for key, person in roster.items():
-            parts = words(person.name)  # Canvas glues them together, with the last name first.
-            glued = "".join(parts), "".join(parts[-1:] + parts[:-1])
-            names = person.email.partition("@")[0], person.name, *glued
-            for clue in (person.number, *names):
-                if needed := set(plain(clue).split()):
-                    self.clues[max(needed, key=len)].append((needed, key, clue == person.number))
 
-    def find(self, label: str) -> Person | None:
-        given = set(plain(re.sub(r"(?i)\(\d{1,2}\)|copy\d*", "", label)).split())
-        fits = [clue for word in given for clue in self.clues[word] if clue[0] <= given]
-        # Ali Can Kaya's file also holds all of Ali Kaya's name, so a fuller fit replaces a lesser.
-        fits = [clue for clue in fits if not any(clue[0] < other[0] for other in fits)]
-        named = {key for _, key, is_id in fits if not is_id}
-        # A short number among other words may be a version or a date, so it needs the name too.
-        numbered = {
-            key
-            for needed, key, is_id in fits
-            if is_id and (needed == given or key in named or len("".join(needed)) > 2)
-        }
-        keys = named & numbered if named and numbered else named | numbered
-        return self.roster[keys.pop()] if len(keys) == 1 else None
+def _full_name(student: api.Student) -> str:
+    return " ".join(filter(None, (student.first_name, student.last_name)))

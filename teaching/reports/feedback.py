@@ -1,59 +1,171 @@
-"""A student's feedback page.
+"""A student's feedback, as a page or in whatever form its file's name calls for.
 
 It is built from the release, the student's own cells, the marks and the hints. Neither a test's
 code nor any output goes in, so a hidden test has no way to appear.
 """
 
-import base64
-import mimetypes
+import io
+import json
+import re
+import zipfile
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from markupsafe import Markup
 
 from teaching.course import cells
-from teaching.course.folder import Course
-from teaching.gradebook.standing import Standing
-from teaching.grading.assess import Homework
-from teaching.reports.pages import TEMPLATES, prose, questions
-from teaching.submission.repair import Master
+from teaching.course.homework import Homework
+from teaching.course.outline import Section, questions
+from teaching.gradebook.standing import Standing, Wait
+from teaching.reports.pages import TEMPLATES, number
+from teaching.submission import markup
+from teaching.submission.work import Work, assemble
 
 
-class Pages:
-    def __init__(self, course: Course, homework: Homework):
-        self.course, self.homework, self.questions = course, homework, questions(homework)
-        self.pictures = {
-            f"]({path})": f"](data:{kind};base64,{base64.b64encode(content).decode()})"
-            for path, content in homework.support.items()
-            if (kind := mimetypes.guess_type(path)[0] or "").startswith("image/")
-        }
+@dataclass
+class Block:
+    """A "mark" has its `text` in bold, and then its `lines`, which are plain text."""
 
-    def render(self, standing: Standing) -> str:
-        blocks = [b for master in self.homework.masters for b in self._blocks(master, standing)]
-        page = TEMPLATES.get_template("feedback.html")
-        return page.render(
-            homework=self.homework.name, you=standing, questions=self.questions, blocks=blocks
-        )
+    kind: Literal["question", "answer", "code", "mark", "comment"]
+    text: str
+    attachments: dict[str, dict[str, str]] = field(default_factory=dict)
+    lines: list[str] = field(default_factory=list)
+    tone: Literal["", "full", "lost"] = ""
 
-    def _blocks(self, master: Master, standing: Standing) -> Iterator[dict[str, Any]]:
-        folder = self.course.folder("autograded", self.homework.name, standing.student)
-        path = folder / f"{master.title}.ipynb"
-        released = {cells.name(cell): cell for cell in master.release["cells"] if cells.name(cell)}
-        for cell in (cells.load(path) if path.is_file() else master.release)["cells"]:
-            key, theirs = (
-                f"{master.title}/{cells.name(cell)}",
-                cells.is_answer(cell) or cells.is_students(cell),
+    @property
+    def html(self) -> Markup:
+        return Markup(markup.render(self.text, self.attachments))
+
+
+class Feedback:
+    def __init__(self, homework: Homework, standing: Standing, submission: Path):
+        self.homework, self.standing = homework, standing
+        self.title = f"{homework.name}: feedback for {standing.name}"
+        self.summary = self._summary()
+        self.table = [(q.title, self._points(q)) for q in questions(tuple(homework.masters))]
+        self.blocks = [b for work in assemble(submission, homework) for b in self._blocks(work)]
+
+    def named(self, name: str) -> bytes:
+        """The feedback as a file that opens under this name."""
+        suffix = name.rpartition(".")[2].lower()
+        if suffix == "ipynb":
+            return self._notebook().encode(errors="replace")
+        if suffix in ("md", "txt", "py"):
+            text = "\n\n".join(cell["source"] for cell in self._cells())
+            return (re.sub("(?m)^", "# ", text) if suffix == "py" else text).encode(
+                errors="replace"
             )
-            text = (cell if theirs else released.get(cells.name(cell), cell))["source"]
-            if cell["cell_type"] == "markdown":
-                for name, bundle in cell.get("attachments", {}).items():
-                    for kind, data in bundle.items():
-                        inline = f"data:{kind};base64,{''.join(''.join(data).split())}"
-                        text = text.replace(f"attachment:{name}", inline)
-                for link, inline in self.pictures.items():
-                    text = text.replace(link, inline)
-                yield {"prose": prose(text), "theirs": theirs}
-            elif theirs:
-                yield {"code": text}
-            if key in standing.scores:
-                yield {"key": key, "points": cells.points(cell)}
-            if key in standing.comments:
-                yield {"comment": prose(standing.comments[key])}
+        page = TEMPLATES.get_template("feedback.html").render(vars(self)).encode(errors="replace")
+        if suffix != "zip":
+            return page
+        with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr(f"{self.homework.name}-feedback.html", page)
+        return packed.getvalue()
+
+    def _summary(self) -> Block:
+        you = self.standing
+        if you.wait is Wait.HELD:
+            lines = ["Your submission is waiting for your instructor to look at it."]
+            return Block("mark", "No mark yet.", lines=lines, tone="lost")
+        block = Block("mark", f"{number(you.total)} of {number(self.homework.points)} points")
+        block.tone = "lost" if you.wait else "full"
+        if you.wait:
+            block.lines.append(f"This is not final: it is {you.wait.value}.")
+        if you.penalty:
+            block.lines.append(f"A late penalty of {number(you.penalty)} has been taken off.")
+        if you.omitted:
+            block.lines.append("Your copy lacked a question, so the others make up the whole mark.")
+        return block
+
+    def _points(self, question: Section) -> str:
+        scores = [self.standing.scores.get(key) for key in question.parts]
+        most = number(sum(question.parts.values()))
+        if all(key in self.standing.omitted for key in question.parts):
+            return "left out"
+        if None in scores:
+            return f"not marked yet, of {most}"
+        extra = sum(self.standing.extra_credit.get(key, 0) for key in question.parts)
+        return f"{number(sum(filter(None, scores)) + extra)} of {most}"
+
+    def _blocks(self, work: Work) -> Iterator[Block]:
+        is_elsewhere = work.held or work.extras
+        for cell in work.cells:
+            key = work.master.key(cell)
+            if cells.is_students(cell):
+                yield _own(cell)
+            elif not cells.is_code(cell) and not cells.is_answer(cell):
+                yield Block("question", cell["source"], cell.get("attachments", {}))
+            elif (
+                cells.is_answer(cell)
+                and not is_elsewhere
+                and cells.name(cell) not in work.never_got
+            ):
+                yield Block("answer", "*No answer in this cell.*")
+            if cells.is_graded(cell):
+                yield self._mark(key, cells.points(cell))
+            if key in self.standing.comments:
+                yield Block("comment", self.standing.comments[key])
+        for extra in work.extras:
+            yield Block("mark", "Also handed in", lines=[extra.name])
+            yield from map(_own, extra.cells)
+
+    def _mark(self, key: str, points: float) -> Block:
+        you = self.standing
+        score, extra = you.scores.get(key), you.extra_credit.get(key)
+        if key in you.omitted:
+            return Block("mark", "Left out", lines=["Your copy did not have this question."])
+        if score is None:
+            return Block("mark", f"Not marked yet ({number(points)} points)")
+        block = Block("mark", f"{number(score)} of {number(points)}", tone="lost")
+        if score >= points:
+            block.text, block.tone = f"✓ {block.text}", "full"
+        else:
+            block.lines = list(filter(None, you.record.hints.get(key, [])))
+        if key in you.record.never_got:
+            block.lines.append("Your copy did not have this question.")
+        if extra:
+            block.lines.append(f"Extra credit: {number(extra)}.")
+        return block
+
+    def _cells(self) -> list[cells.Cell]:
+        """The same content as Markdown cells, which run nothing."""
+        rows = [f"| {title} | {points} |" for title, points in self.table]
+        table = Block("question", "\n".join(["| Question | Points |", "|---|--:|", *rows]))
+        heading = Block("question", f"# {_escaped(self.title)}")
+        listed: list[cells.Cell] = []
+        for block in (heading, self.summary, table, *self.blocks):
+            text = block.text
+            if block.kind == "code":
+                fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+                text = f"{fence}python\n{text}\n{fence}"
+            elif block.kind == "mark":
+                text = "\n>\n".join(f"> {x}" for x in (f"**{text}**", *map(_escaped, block.lines)))
+            elif block.kind == "comment":
+                text = f"**From your marker**\n\n{text}"
+            listed.append(cells.new("markdown", text) | {"id": f"cell-{len(listed)}"})
+            if block.attachments:
+                listed[-1]["attachments"] = block.attachments
+        return listed
+
+    def _notebook(self) -> str:
+        metadata = self.homework.masters[0].release["metadata"]
+        notebook = {
+            "cells": self._cells(),
+            "metadata": metadata,
+            "nbformat": 4,
+            "nbformat_minor": 5,
+        }
+        return json.dumps(notebook, ensure_ascii=False)
+
+
+def _own(cell: cells.Cell) -> Block:
+    if cells.is_code(cell):
+        return Block("code", cell["source"])
+    return Block("answer", cell["source"], cell.get("attachments", {}))
+
+
+def _escaped(text: str) -> str:
+    """Plain text, so that it stays text in Markdown."""
+    return re.sub(r"[\\`*_\[\]<>$|#&]", r"\\\g<0>", " ".join(text.split()))

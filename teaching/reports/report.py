@@ -1,48 +1,63 @@
 """The instructor's report on a class."""
 
 import statistics
-from collections import Counter, defaultdict
+from collections import Counter
 
 from helpers.checks.tutor import UNANSWERED
-from teaching.gradebook.standing import HELD, Standing
-from teaching.grading.assess import Homework
-from teaching.reports.pages import TEMPLATES, questions
+from teaching.course.homework import Homework
+from teaching.course.outline import Section, questions
+from teaching.gradebook.standing import Standing, Wait
+from teaching.reports.pages import TEMPLATES
 
-BARS = 10
+BARS, MOST_MISTAKES = 10, 12
 
 
-def report(homework: Homework, everyone: dict[str, Standing], late: list[str]) -> str:
-    asked = questions(homework)
-    points = sum(sum(question.parts.values()) for question in asked)
-    graded = [standing for standing in everyone.values() if standing.pending != HELD]
+def report(homework: Homework, everyone: list[Standing], late: set[str]) -> str:
+    asked, points = questions(tuple(homework.masters)), homework.points
+    held = [standing for standing in everyone if standing.wait is Wait.HELD]
+    graded = [standing for standing in everyone if standing.wait is not Wait.HELD]
     totals = [standing.total for standing in graded]
     bars = Counter(min(int(BARS * total / (points or 1)), BARS - 1) for total in totals)
-    success, mistakes = [], defaultdict(list)
-    for question in asked:
-        marked = [s for s in graded if all(s.scores.get(key) is not None for key in question.parts)]
-        earned = [sum(s.scores[key] or 0 for key in question.parts) for s in marked]
-        most = sum(question.parts.values())
-        share = statistics.fmean(earned) / most if earned and most else None
-        success.append((question.title, share, earned.count(most), len(marked)))
-        for standing in graded:
-            # A student counts once, even if one mistake fails several of a question's tests.
-            hints = {
-                (standing.record.hints[k][1], question.revisit[k])
-                for k in question.parts
-                if k in standing.record.hints
-            }
-            for hint, revisit in hints:
-                if hint != UNANSWERED:
-                    mistakes[question.title, hint, revisit].append(standing.student)
     return TEMPLATES.get_template("report.html").render(
         homework=homework.name,
         points=points,
-        everyone=list(everyone.values()),
+        everyone=everyone,
         graded=graded,
         median=statistics.median(totals) if totals else 0,
         bars=[(points * i / BARS, bars[i]) for i in range(BARS)],
-        success=success,
-        mistakes=sorted(mistakes.items(), key=lambda item: (-len(item[1]), item[0]))[:12],
-        held=[standing for standing in everyone.values() if standing.pending == HELD],
-        late=[s for s in everyone.values() if s.student in late or s.seconds_late],
+        success=[_success(question, graded) for question in asked],
+        mistakes=_mistakes(asked, graded),
+        held=held,
+        late=[s for s in everyone if s.student in late or s.seconds_late],
     )
+
+
+def _success(question: Section, graded: list[Standing]) -> tuple[str, float | None, int, int]:
+    """The title, the mean share, the number with full marks, and the number marked.
+
+    Extra credit is left out: it neither makes nor unmakes full marks.
+    """
+    most, earned = sum(question.parts.values()), []
+    for standing in graded:
+        scores = [standing.scores.get(key) for key in question.parts]
+        if None not in scores and not question.parts.keys() & standing.record.never_got:
+            earned.append(min(sum(filter(None, scores)), most))
+    share = statistics.fmean(earned) / most if earned and most else None
+    return question.title, share, sum(total > most - 1e-9 for total in earned), len(earned)
+
+
+def _mistakes(asked: list[Section], graded: list[Standing]) -> list[tuple[tuple[str, ...], int]]:
+    """The commonest (question, hint, section to revisit), each with its number of students."""
+    counts: Counter[tuple[str, ...]] = Counter()
+    for standing in graded:
+        hints = standing.record.hints
+        # A student counts once, even if one mistake fails several of a question's tests.
+        counts.update(
+            {
+                (question.title, hints[key][1], question.revisit[key])
+                for question in asked
+                for key in question.parts
+                if key in hints and hints[key][1] != UNANSWERED
+            }
+        )
+    return sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:MOST_MISTAKES]

@@ -1,1 +1,9 @@
-"""Runs Python that is not trusted. It knows nothing of notebooks or marks."""
+"""Runs Python that is not trusted. It knows nothing of notebooks or marks.
+
+launcher, session    our end: start a process, ask it things, watch it and end it
+server               the warm interpreter from which processes are forked
+walls                what a process does to shut itself in
+student, shell       a process that runs a student's cells
+examiner             a process that runs tests, and reaches the student's through ours
+channel, values      the plain data that passes between them
+"""

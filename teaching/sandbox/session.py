@@ -1,152 +1,170 @@
-"""The judge's end of a student's process: start it, ask it things, watch it and end it."""
+"""Our end of a sandboxed process: ask it things, watch it and end it."""
 
-import atexit
 import contextlib
-import dataclasses
-import functools
-import json
 import os
 import shutil
 import signal
-import socket
-import subprocess
 import sys
 import tempfile
 import threading
 import time
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import psutil
 
+from teaching.course.disk import write_files
 from teaching.course.errors import CourseError
 from teaching.course.limits import Limits
-from teaching.sandbox import channel, confine
-from teaching.submission import files
+from teaching.sandbox import channel, walls
+from teaching.sandbox.launcher import as_utf8, launcher
 
-KEPT = """PATH HOME USERPROFILE APPDATA SYSTEMROOT PYTHONPATH LD_LIBRARY_PATH MPLCONFIGDIR
-    XDG_CACHE_HOME OPENBLAS_CORETYPE OPENBLAS_L2_SIZE"""
-ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OPENBLAS", "OMP", "MKL")}
+TICK = 0.1  # Seconds between two looks at a process.
+KILLED = -9  # The exit code of a process that someone killed.
+# A request that is short of processor time is given up after this many times its allowance.
+PATIENCE, LEAST_PATIENCE_SECONDS = 10, 60
 
 
-class Lost(BaseException):
-    """The process died or had to be ended. It is no Exception, so that no test can swallow it."""
+class Lost(Exception):
+    """The process died or had to be ended. The message goes on from "Your code"."""
+
+
+class Stalled(Lost):
+    """It was lost within its limits, so the fault may be the machine's."""
 
 
 def require_confinement(limits: Limits) -> None:
-    if confine.obstacle() and not limits.allow_unconfined:
+    if walls.obstacle() and not limits.allow_unconfined:
         raise CourseError(
-            f"No student's code was run, because {confine.obstacle()}.\n"
+            f"No student's code was run, because {walls.obstacle()}.\n"
             "Unconfined, it could read and change your files. To go on anyway, add this line to "
             "nbgrader_config.py:\n    c.Grading.allow_unconfined = True"
         )
 
 
-def _as_utf8(path: str | Path) -> str:
-    """The path as the student's process spells it: that runs in UTF-8, whatever our locale."""
-    return os.fsencode(path).decode("utf-8", "surrogateescape")
-
-
-def _launch(limits: Limits, home: str, **streams: Any) -> subprocess.Popen[bytes]:
-    env = {name: os.environ[name] for name in KEPT.split() if name in os.environ}
-    env |= ONE_THREAD | {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "IPYTHONDIR": home}
-    protected = [_as_utf8(path) for path in limits.protected]
-    settings = json.dumps(dataclasses.asdict(limits) | {"protected": protected})
-    command = [sys.executable, "-P", "-m", "teaching.sandbox.student", settings, home]
-    return subprocess.Popen(command, env=env, cwd=home, start_new_session=True, **streams)
-
-
-@functools.cache
-def _server(limits: Limits) -> tuple[str, socket.socket | None, object]:
-    """A folder for scratch folders and, if forking, the line to the server and its process."""
-    home = tempfile.mkdtemp(prefix="grading-")
-    atexit.register(shutil.rmtree, home, ignore_errors=True)
-    if not limits.fork:
-        return home, None, None
-    ours, theirs = socket.socketpair()
-    with theirs:
-        return home, ours, _launch(limits, home, stdin=theirs, stdout=subprocess.DEVNULL)
-
-
 class Session:
-    """One process in a fresh scratch folder. Only one may be open at a time in a judge."""
+    """One process, a "student" or an "examiner", in a fresh scratch folder with these files."""
 
-    def __init__(self, limits: Limits, given: dict[str, bytes]):
+    def __init__(self, role: str, limits: Limits, files: dict[str, bytes]):
         require_confinement(limits)
-        home, server, _ = _server(limits)
-        self.limits, self.scratch = limits, Path(tempfile.mkdtemp(dir=home))
-        self.deadline, self.reason, self.closed = float("inf"), "", threading.Event()
-        files.write(given, self.scratch)
-        self.quota = (limits.disk_mb << 20) + sum(map(len, given.values()))
-        self.requests: IO[bytes]
-        self.replies: IO[bytes]
+        self.limits = limits
+        self.scratch = Path(tempfile.mkdtemp(dir=launcher().home))
+        write_files(files, self.scratch)
+        self.quota = (limits.disk_mb << 20) + sum(len(content) + 4096 for content in files.values())
+        self.seconds = 0.0  # Spent so far on computing, or asleep during a request.
+        self.request: object = None  # Another object for each request, while it is under way.
+        self.loss: Lost | None = None
+        self.closed = threading.Event()
         try:
-            if server:
-                (their_in, our_out), (our_in, their_out) = os.pipe(), os.pipe()
-                socket.send_fds(server, [b"."], [their_in, their_out])
-                os.close(their_in)
-                os.close(their_out)
-                self.requests, self.replies = os.fdopen(our_out, "wb"), os.fdopen(our_in, "rb")
-                self.spawned, pid = None, int.from_bytes(server.recv(8))
-            else:
-                self.spawned = _launch(limits, home, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-                assert self.spawned.stdin and self.spawned.stdout
-                self.requests, self.replies = self.spawned.stdin, self.spawned.stdout
-                pid = self.spawned.pid
-            channel.send(self.requests, _as_utf8(self.scratch))
-            channel.receive(self.replies)  # It is ready, and confined.
+            self.child = launcher().start(limits)
+            channel.send(self.child.requests, [role, as_utf8(self.scratch)])
+            greeting = channel.receive(self.child.replies)
         except (OSError, ValueError):
-            raise CourseError("The grading process did not start. Its error is above.") from None
-        self.process = psutil.Process(pid)
+            greeting = "its error is above"
+        if greeting != "ready":
+            raise CourseError(f"The sandbox did not start, so nobody was graded: {greeting}.")
+        self.process = psutil.Process(self.child.pid)
+        self.most_memory = self.memory() + (2 * limits.memory_mb << 20)
+        self.renew_memory()
         self.watcher = threading.Thread(target=self._watch, daemon=True)
         self.watcher.start()
 
-    def ask(self, action: str, arguments: Any, room: int = 0) -> dict[str, Any]:
+    def ask(self, message: Any) -> dict[str, Any]:
         """The process's reply. It may hold anything, since the student controls that end."""
-        self.deadline = time.monotonic() + self.limits.cell_seconds
+        self.request = object()
         try:
-            channel.send(self.requests, [action, room, arguments])
-            return dict(channel.receive(self.replies))
+            channel.send(self.child.requests, message)
+            return dict(channel.receive(self.child.replies))
         except (OSError, ValueError, TypeError, RecursionError):
-            raise Lost(self.reason or "crashed, quit or returned far too much") from None
+            raise self._post_mortem() from None
         finally:
-            self.deadline = float("inf")
+            self.request = None
 
-    def close(self) -> None:
+    def memory(self) -> int:
+        """Bytes in use: of address space on Linux, which limits that, and elsewhere resident."""
+        with contextlib.suppress(psutil.Error):
+            used = self.process.memory_info()
+            return used.vms if sys.platform == "linux" else used.rss
+        return 0
+
+    def renew_memory(self) -> None:
+        """Give the next cell its own allowance, on top of what earlier cells have kept."""
+        if sys.platform == "linux":
+            allowed = min(self.memory() + (self.limits.memory_mb << 20), self.most_memory)
+            with contextlib.suppress(psutil.Error):
+                self.process.rlimit(psutil.RLIMIT_AS, (allowed, self.most_memory))
+
+    def close(self, want_exit_code: bool = False) -> int | None:
+        if self.closed.is_set():
+            return None
         self.closed.set()
-        self._kill()
         self.watcher.join()
-        for stream in (self.requests, self.replies):
+        self._kill()
+        for stream in (self.child.requests, self.child.replies):
             with contextlib.suppress(OSError):
                 stream.close()
-        if self.spawned:
-            self.spawned.wait()
+        exit_code = self.child.reap(want_exit_code)
         shutil.rmtree(self.scratch, ignore_errors=True)
+        return exit_code
+
+    def _post_mortem(self) -> Lost:
+        """Why no sensible reply came. A process that has hung up is dead, or dying."""
+        if self.loss:
+            return self.loss
+        self.closed.wait(TICK / 10)
+        try:
+            was_dead = self.process.status() == psutil.STATUS_ZOMBIE
+        except psutil.Error:
+            was_dead = True
+        if self.close(want_exit_code=True) in (KILLED, None) and was_dead:
+            return Stalled("was killed from outside, perhaps for want of memory")
+        return Lost("crashed, quit or returned far too much")
 
     def _watch(self) -> None:
-        while not self.closed.wait(0.1) and not self.reason:
+        """Count processor time, which does not depend on what else the machine is doing."""
+        limit = self.limits.cell_seconds
+        patience = max(PATIENCE * limit, LEAST_PATIENCE_SECONDS)
+        watched, computing, asleep, began, total = None, 0.0, 0.0, 0.0, 0.0
+        while not self.loss and not self.closed.wait(TICK):
             with contextlib.suppress(psutil.Error, OSError):
-                self.reason = self._excess()
-        self._kill()
+                family = self._family()
+                now = sum(sum(process.cpu_times()[:4]) for process in family)
+                step, total = max(now - total, 0), now
+                self.seconds += step
+                if self.request is None or self.request is not watched:
+                    watched, computing, asleep, began = self.request, 0, 0, time.monotonic()
+                elif step or self.process.status() == psutil.STATUS_RUNNING:
+                    computing += step
+                else:
+                    asleep += TICK
+                    self.seconds += TICK
+                if computing > limit:
+                    self.loss = Lost(f"ran for over {limit:g} seconds")
+                elif asleep > limit or time.monotonic() - began > patience:
+                    self.loss = Stalled(f"stood still for over {limit:g} seconds")
+                else:
+                    self.loss = self._excess(family)
+        if self.loss:
+            self._kill()
 
-    def _excess(self) -> str:
+    def _excess(self, family: list[psutil.Process]) -> Lost | None:
         limits = self.limits
-        if time.monotonic() > self.deadline:
-            return f"ran for over {limits.cell_seconds:g} seconds"
-        family = self._family()
         if sum(process.num_threads() for process in family) > limits.threads:
-            return f"started over {limits.threads} threads or processes"
-        if sum(process.memory_info().rss for process in family) > limits.memory_mb << 20:
-            return f"used over {limits.memory_mb} MB of memory"
+            return Lost(f"started over {limits.threads} threads or processes")
+        if sum(process.memory_info().rss for process in family) > self.most_memory:
+            return Lost(f"used over {limits.memory_mb} MB of memory")
         used = 0
-        for path in self.scratch.rglob("*"):
-            if (used := used + path.lstat().st_size + 4096) > self.quota:
-                return f"wrote over {limits.disk_mb} MB"
-        return ""
+        for folder, subfolders, names in os.walk(self.scratch):
+            for name in names + subfolders:
+                used += Path(folder, name).lstat().st_size + 4096
+                if used > self.quota:
+                    return Lost(f"wrote over {limits.disk_mb} MB")
+        return None
 
     def _family(self) -> list[psutil.Process]:
-        alone = not self.limits.allow_programs and not confine.obstacle()
-        return [self.process, *([] if alone else self.process.children(recursive=True))]
+        if self.limits.allow_programs or walls.obstacle():
+            return [self.process, *self.process.children(recursive=True)]
+        return [self.process]
 
     def _kill(self) -> None:
         with contextlib.suppress(psutil.Error):
@@ -154,4 +172,4 @@ class Session:
                 process.kill()
         if sys.platform != "win32":  # Confined, it cannot leave its group, so this ends orphans.
             with contextlib.suppress(OSError):
-                os.killpg(self.process.pid, signal.SIGKILL)
+                os.killpg(self.child.pid, signal.SIGKILL)

@@ -1,21 +1,26 @@
-"""The notebook kernel inside a student's process: IPython, with nobody at the keyboard."""
+"""The notebook kernel inside a sandboxed process: IPython, with nobody at the keyboard."""
 
 import ast
+import asyncio
 import base64
 import builtins
 import getpass
+import inspect
 import io
+import random
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import matplotlib
 import matplotlib.pyplot as plt
+import numpy as np
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from helpers.checks.tutor import describe
+from helpers.checks.tutor import CheckFailed, StudentError, describe
 
 
 class Outputs(io.TextIOBase):
@@ -29,6 +34,7 @@ class Outputs(io.TextIOBase):
     def reset(self, room: int) -> None:
         self.items: list[list[str]] = []
         self.room = room
+        self.drawing = True  # Whether anyone will look at its figures.
 
     def add(self, kind: str, text: str) -> None:
         if self.room > 0 and (kind != "png" or len(text) <= self.room):
@@ -49,22 +55,33 @@ def ignore(*arguments: Any, **options: Any) -> None:
     """Stands in for what a grading run has no use for."""
 
 
+def seed() -> None:
+    """So that a regrade repeats itself."""
+    random.seed(0)
+    np.random.seed(0)
+
+
 def show_figures(*arguments: Any, **options: Any) -> None:
+    numbers = plt.get_fignums()
     try:
-        for number in plt.get_fignums():
-            if OUTPUTS.room > 0:
+        for number in numbers:
+            if OUTPUTS.drawing and OUTPUTS.room > 0:
                 plt.figure(number).savefig(file := io.BytesIO(), format="png", dpi=80)
                 OUTPUTS.add("png", base64.b64encode(file.getvalue()).decode())
     except Exception as error:
         OUTPUTS.add("error", describe(error))
     finally:
-        plt.close("all")
+        if numbers:
+            plt.close("all")
 
 
 class Publisher(DisplayPublisher):
     def publish(self, data: dict[str, Any], *arguments: Any, **options: Any) -> None:
-        if isinstance(data.get("image/png"), str):
-            OUTPUTS.add("png", data["image/png"])
+        picture = data.get("image/png")
+        if isinstance(picture, bytes):
+            picture = base64.b64encode(picture).decode()
+        if isinstance(picture, str):
+            OUTPUTS.add("png", picture)
         else:
             print(data.get("text/plain", ""))
 
@@ -74,29 +91,52 @@ class Hook(DisplayHook):
 
 
 class Shell(InteractiveShell):
-    ask_exit = enable_gui = system = getoutput = ignore
+    """`on_error` hears of every statement that fails, and `on_command` of every `!` line."""
+
+    ask_exit = enable_gui = ignore
+    on_error: Callable[[BaseException], None] = ignore
+    on_command: Callable[[str], None] = ignore
+
+    def system(self, cmd: str, **options: Any) -> None:
+        self.on_command(cmd)
+
+    getoutput = system  # type: ignore[assignment]
 
     def showtraceback(self, *arguments: Any, **options: Any) -> None:
-        OUTPUTS.add("error", describe(sys.exception() or Exception()))
+        error = sys.exception() or Exception()
+        self.on_error(error)
+        OUTPUTS.add("error", describe(error))
 
     showsyntaxerror = showtraceback
 
-    async def run_ast_nodes(  # type: ignore[override]
-        self, nodes: list[ast.stmt], cell: str, interactivity: str, **options: Any
-    ) -> bool:
+    def run_statements(self, source: str) -> None:
         """Carry on after a statement fails: Colab's imports, say, must not cost the code below."""
-        failed = False
-        for node in nodes:
-            shown = interactivity if node is nodes[-1] else "none"
-            failed |= bool(await super().run_ast_nodes([node], cell, shown, **options))
-        return failed
+        self.execution_count += 1
+        try:
+            python = self.transform_cell(source)
+            filename = self.compile.cache(python, self.execution_count)
+            statements = ast.parse(python, filename).body
+        except Exception:
+            self.showtraceback()
+            return
+        for statement in statements:
+            shown = statement is statements[-1] and not source.rstrip().endswith(";")
+            try:
+                self._execute(statement, filename, shown and isinstance(statement, ast.Expr))
+            except BaseException:
+                self.showtraceback()
 
-    def _tee(self, channel: str) -> Any:
-        """IPython would keep its own copy of everything printed, without limit."""
-        return io.StringIO()
+    def _execute(self, statement: ast.stmt, filename: str, shown: bool) -> None:
+        tree: Any = ast.Interactive([statement]) if shown else ast.Module([statement], [])
+        with self.compile.extra_flags(ast.PyCF_ALLOW_TOP_LEVEL_AWAIT):
+            code = self.compile(tree, filename, "single" if shown else "exec")
+        with self.builtin_trap, self.display_trap:
+            result = eval(code, self.user_ns)
+            if code.co_flags & inspect.CO_COROUTINE:
+                asyncio.run(result)
 
 
-def start() -> InteractiveShell:
+def start() -> Shell:
     """Make the shell, and take away whatever would wait for a person, a window or a download."""
     config = Config({"HistoryManager": {"enabled": False}})
     shell = Shell.instance(config=config, display_pub_class=Publisher, displayhook_class=Hook)
@@ -109,3 +149,43 @@ def start() -> InteractiveShell:
     getpass.getpass = lambda *prompt, **options: ""
     sys.breakpointhook = ignore
     return shell
+
+
+def run_test(source: str, names: dict[str, Any]) -> dict[str, Any]:
+    """Run a test to its end or its first failure, past anything that was hooked into the shell.
+
+    The outcome has the `number` or the `truth` that its last line gives, or else the `failure`.
+    """
+    line = 0
+    try:
+        statements = ast.parse(source).body
+        for statement in statements:
+            line = statement.end_lineno or 0
+            is_last = statement is statements[-1] and not source.rstrip().endswith(";")
+            if is_last and isinstance(statement, ast.Expr):
+                value = eval(compile(ast.Expression(statement.value), "<test>", "eval"), names)
+                return _worth(value) | {"line": line}
+            exec(compile(ast.Module([statement], []), "<test>", "exec"), names)
+    except BaseException as error:  # pytest's failures are no Exception.
+        return {"failure": error, "line": line}
+    return {"line": line}
+
+
+def _worth(value: Any) -> dict[str, Any]:
+    if isinstance(value, bool | np.bool_ | np.ndarray) and np.asarray(value).dtype == bool:
+        return {"truth": bool(np.all(value))}
+    try:
+        if np.ndim(value) == 0 and not isinstance(value, str):
+            return {"number": float(value)}
+    except (TypeError, ValueError, OverflowError):
+        pass
+    return {}
+
+
+def explain(error: BaseException) -> dict[str, Any]:
+    """An exception as plain data."""
+    text = str(error) if isinstance(error, StudentError) else describe(error)
+    explained = {"error": text, "kinds": [kind.__name__ for kind in type(error).__mro__]}
+    if isinstance(error, CheckFailed):
+        explained |= {"observed": str(error.observed), "hint": str(error.hint)}
+    return explained

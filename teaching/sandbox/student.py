@@ -1,134 +1,101 @@
-"""The process that runs a student's code, and the server that forks such processes.
+"""The process that runs a student's code."""
 
-The server is a new interpreter with a bare environment. It imports the libraries once, and never
-sees a test or a submission, so a process forked from it inherits nothing worth stealing. That is
-why this is not multiprocessing's forkserver, which hands down its parent's environment.
-"""
-
-import ast
-import contextlib
-import gc
-import json
-import os
-import random
-import shutil
-import signal
+import errno
 import socket
 import sys
 from typing import IO, Any
 
-import numpy as np
 from IPython.core.inputtransformer2 import TransformerManager
 
-from helpers import plots
-from helpers.checks.tutor import describe
-from teaching.course import cells
-from teaching.course.limits import Limits
-from teaching.sandbox import channel, confine, shell
+from teaching.sandbox import channel, shell, values
+
+REFUSALS = (errno.EPERM, errno.EACCES, errno.EXDEV, errno.EMFILE, errno.ENOSYS)
+# Audit events. Code that catches the refusal of one of these may go on to a wrong result.
+NETWORK = {"socket.getaddrinfo", "socket.gethostbyname"}
+PROGRAMS = {"os.fork", "os.posix_spawn", "os.system", "subprocess.Popen"}
 
 
 class Student:
-    """Each public method answers one kind of request from the judge."""
+    """`run`, `test`, `get` and `call` each answer one kind of request."""
 
     def __init__(self) -> None:
-        self.shell, self.functions = shell.start(), list[Any]()
+        self.shell = shell.start()
+        self.shell.on_error = self._notice
+        self.shell.on_command = self._notice_command
+        self.functions: list[Any] = []
+        # What went wrong in this request: an "obstacle" of ours, "undefined" names, or "memory".
+        self.trouble: dict[str, Any] = {}
 
-    def run(self, source: str) -> None:
-        self.shell.run_cell(source, store_history=True)
+    def run(self, source: str, drawing: bool) -> dict[str, Any]:
+        shell.OUTPUTS.drawing = drawing
+        self.shell.run_statements(source)
         shell.show_figures()
+        return {}
 
-    def test(self, source: str) -> Any:
-        """Run a test here, past anything that was hooked into the shell. Returns its value."""
-        tree, names = ast.parse(TransformerManager().transform_cell(source)), self.shell.user_ns
-        last = cells.pop_value(tree, source)
-        with self.shell.builtin_trap:
-            exec(compile(tree, "<test>", "exec"), names)
-            value = eval(compile(last, "<test>", "eval"), names)
+    def test(self, source: str) -> dict[str, Any]:
+        outcome = shell.run_test(TransformerManager().transform_cell(source), self.shell.user_ns)
+        if failure := outcome.pop("failure", None):
+            self._notice(failure)
+            outcome |= shell.explain(failure)
         shell.show_figures()
-        return value
+        return outcome
 
-    def get(self, name: str) -> Any:
-        return self.shell.user_ns[name]
+    def get(self, name: str) -> dict[str, Any]:
+        if name not in self.shell.user_ns:
+            raise NameError(f"name {name!r} is not defined", name=name)
+        return self._encode(self.shell.user_ns[name])
 
-    def call(self, number: int, arguments: list[Any], options: dict[str, Any]) -> Any:
+    def call(self, number: int, encoded: Any) -> dict[str, Any]:
         """The result, and the arguments as the function left them."""
-        return self.functions[number](*arguments, **options), arguments
+        arguments, options = values.decode(encoded, self.functions.__getitem__)
+        result = self.functions[number](*arguments, **options)
+        return self._encode((result, arguments, options))
 
     def serve(self, requests: IO[bytes], replies: IO[bytes]) -> None:
+        while True:
+            action, room, *arguments = channel.receive(requests)
+            sys.stdout = sys.stderr = shell.OUTPUTS
+            shell.OUTPUTS.reset(room)
+            self.trouble = {}
+            try:
+                reply = getattr(self, action)(*arguments)
+            except BaseException as error:
+                self._notice(error)
+                reply = shell.explain(error)
+            channel.send(replies, reply | self.trouble | {"outputs": shell.OUTPUTS.items})
+
+    def notice_refusals(self, allow_programs: bool) -> None:
+        refused = NETWORK if allow_programs else NETWORK | PROGRAMS
+
+        def audit(event: str, arguments: Any) -> None:
+            if event in refused:
+                self.trouble["obstacle"] = f"the sandbox refused {event}"
+
+        sys.addaudithook(audit)
+
+    def _encode(self, value: Any) -> dict[str, Any]:
         def keep(function: Any) -> int:
             self.functions.append(function)
             return len(self.functions) - 1
 
-        while True:
-            action, room, arguments = channel.receive(requests)
-            sys.stdout = sys.stderr = shell.OUTPUTS
-            shell.OUTPUTS.reset(room)
-            try:
-                value = getattr(self, action)(
-                    *channel.decode(arguments, self.functions.__getitem__)
-                )
-                reply = {"value": channel.encode(value, keep)}
-            except BaseException as error:
-                reply = {
-                    "error": describe(error),
-                    "kinds": [k.__name__ for k in type(error).__mro__],
-                }
-                if isinstance(error, AssertionError) and hasattr(error, "hint"):
-                    reply["hint"] = str(error)
-            channel.send(replies, {**reply, "outputs": shell.OUTPUTS.items})
+        encoder = values.Encoder(keep)
+        return {"value": encoder.encode(value), "changed": encoder.changed}
 
+    def _notice_command(self, command: str) -> None:
+        if not {"pip", "pip3", "conda"} & set(command.split()):
+            self.trouble["obstacle"] = f"the sandbox does not run `!{command:.60}`"
 
-def live(student: Student, walls: confine.Walls | None, reading: int, writing: int) -> None:
-    """Move into the scratch folder, shut the door, and serve until killed."""
-    requests, replies = os.fdopen(reading, "rb"), os.fdopen(writing, "wb")
-    scratch = channel.receive(requests)
-    os.chdir(scratch)
-    os.environ.update(HOME=scratch, TMPDIR=scratch, NBGRADER_EXECUTION="autograde")
-    sys.path.append(scratch)  # Last, so that a stray numpy.py cannot hide the real one.
-    random.seed(0)
-    np.random.seed(0)
-    if walls:
-        walls.enter(scratch)
-    for standard in (0, 1, 2):
-        os.dup2(os.open(os.devnull, os.O_RDWR), standard)
-    channel.send(replies, "ready")
-    student.serve(requests, replies)
-
-
-def fork_server(student: Student, walls: confine.Walls | None, home: str) -> None:
-    """Fork a process for each pair of pipes that arrives. When the judge goes, clear up."""
-    plots.gate("AND", [1, 1])  # Load the fonts and the drawing code once, for every student.
-    shell.OUTPUTS.reset(1)
-    shell.show_figures()
-    gc.freeze()
-    control, child = socket.socket(fileno=0), 0
-    while True:
-        _, pipes, _, _ = socket.recv_fds(control, 1, 2)
-        if child:
-            os.killpg(child, signal.SIGKILL)
-            os.waitpid(child, 0)
-        if not pipes:
-            shutil.rmtree(home, ignore_errors=True)
-            os._exit(0)
-        if (child := os.fork()) == 0:
-            try:
-                os.setpgid(0, 0)
-                live(student, walls, *pipes)
-            except Exception as error:
-                print(describe(error), file=sys.__stderr__)
-            finally:
-                os._exit(1)
-        with contextlib.suppress(OSError):
-            os.setpgid(child, child)
-        for pipe in pipes:
-            os.close(pipe)
-        control.sendall(child.to_bytes(8))
-
-
-if __name__ == "__main__":
-    limits, home = Limits(**json.loads(sys.argv[1])), sys.argv[2]
-    walls = None if confine.obstacle() else confine.Walls(limits)
-    if limits.fork:
-        fork_server(Student(), walls, home)
-    else:
-        live(Student(), walls, os.dup(0), os.dup(1))
+    def _notice(self, error: BaseException | None) -> None:
+        for _ in range(20):  # The cause may lie some way down a chain of exceptions.
+            if error is None:
+                return
+            if isinstance(error, NameError) and error.name:
+                self.trouble.setdefault("undefined", []).append(error.name)
+            elif isinstance(error, MemoryError):
+                self.trouble["memory"] = True
+            elif isinstance(error, ModuleNotFoundError) and error.name:
+                if not error.name.startswith("google"):  # Colab's own, which no answer needs.
+                    self.trouble["obstacle"] = f"it needs {error.name}, which is not installed"
+            elif isinstance(error, socket.gaierror) or getattr(error, "errno", 0) in REFUSALS:
+                self.trouble.setdefault("obstacle", f"the sandbox refused something ({error})")
+            error = error.__cause__ or error.__context__

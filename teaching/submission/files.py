@@ -28,6 +28,7 @@ class Entry(NamedTuple):
 
     name: str
     open: Callable[[], IO[bytes]] | None
+    time: tuple[int, ...] = ()  # In a zip: year, month, day, hour, minute and second.
 
 
 def in_folder(folder: Path, prefix: str = "") -> Iterator[Entry]:
@@ -46,7 +47,7 @@ def in_zip(archive: zipfile.ZipFile) -> Iterator[Entry]:
     for info in archive.infolist():
         name = info.filename.replace("\\", "/")
         if not name.endswith("/") and not CLUTTER & set(name.split("/")):
-            yield Entry(name, partial(archive.open, info))
+            yield Entry(name, partial(archive.open, info), info.date_time)
 
 
 def read(entries: Iterable[Entry], unzip: bool = True) -> dict[str, bytes]:
@@ -56,7 +57,8 @@ def read(entries: Iterable[Entry], unzip: bool = True) -> dict[str, bytes]:
 
     def take(entry: Entry, prefix: str, depth: int) -> None:
         nonlocal room, count
-        path, count = PurePosixPath(entry.name), count + 1
+        path = PurePosixPath(entry.name)
+        count += 1
         if path.is_absolute() or ".." in path.parts or entry.name[1:2] == ":" or not path.name:
             raise Held(f"the path {entry.name!r:.80} leads out of the submission")
         if count > MOST_FILES or len(path.parts) > MOST_FOLDERS:
@@ -98,10 +100,3 @@ def digest(entries: Iterable[Entry]) -> str:
             with suppress(OSError), entry.open() as file:  # `read` will report it.
                 total.update(hashlib.file_digest(file, "sha256").digest())  # type: ignore[call-overload]
     return total.hexdigest()
-
-
-def write(files: dict[str, bytes], folder: Path) -> None:
-    for name, content in files.items():
-        path = folder / os.fsdecode(name.encode())
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)

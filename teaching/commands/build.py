@@ -1,0 +1,57 @@
+"""`course build`, `course init` and `course update`."""
+
+from pathlib import Path
+
+from teaching.authoring import build as builder
+from teaching.authoring import copies
+from teaching.course import cells, editions
+from teaching.course.folder import Course
+from teaching.gradebook.store import Store, open_store
+
+
+def build(course: Course, homework: str | None = None) -> None:
+    names = course.homework(homework)
+    with open_store(course) as store:
+        for name in names:
+            _build(store, name)
+
+
+def build_if_stale(store: Store, homework: str) -> None:
+    if not builder.is_current(store, homework):
+        print(f"Building {homework} first, from its present master.", flush=True)
+        _build(store, homework)
+
+
+def _build(store: Store, homework: str) -> None:
+    masters = builder.build(store, homework)
+    points = sum(cells.points(cell) for master in masters for cell in master.full["cells"])
+    print(f"{homework}: built, {points:g} points", flush=True)
+    together = [test for master in masters for test in master.plan.together]
+    if together:
+        print(
+            "  These tests cannot run apart from the student's code, which could therefore read "
+            f"or forge them: {', '.join(together)}. docs/grading.md says why that happens."
+        )
+
+
+def hand_out(course: Course, folder: Path) -> copies.Outcome:
+    """The instructor's own version, with every released homework as its master now stands."""
+    released = [name for name in course.homework() if course.folder("release", name).is_dir()]
+    if released:
+        with open_store(course) as store:
+            for name in released:
+                build_if_stale(store, name)
+    return copies.hand_out(course.root, course.folder("release", "."), folder)
+
+
+def update(course: Course) -> copies.Outcome:
+    with open_store(course) as store:
+        for name in course.homework():  # Students may have what is in release/ now.
+            release = course.folder("release", name)
+            editions.remember(course.folder("source", name), release, found=True)
+        outcome = copies.update(course.root)
+        changed = outcome.added + outcome.replaced
+        for name in course.homework():
+            if any(path.startswith(f"source/{name}/") for path in changed):
+                _build(store, name)
+    return outcome

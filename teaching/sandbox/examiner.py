@@ -1,0 +1,168 @@
+"""The process that runs tests apart from the student's.
+
+A test reaches the student's values and functions by questions that the judge passes on. Only plain
+data comes back, so nothing that a student does to their own interpreter can touch a test. The
+examiner is confined too, because a test may well `eval` or open what a student returns.
+"""
+
+import builtins
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from helpers import checks
+from helpers.checks.tutor import UNANSWERED, CheckFailed, StudentError
+from teaching.sandbox import channel, shell, values
+
+
+class Abandoned(BaseException):
+    """The student's process is gone or talks nonsense. No `except Exception` swallows this."""
+
+
+class Examiner:
+    """`begin` and `test` each answer one kind of request."""
+
+    def __init__(self, requests: IO[bytes], replies: IO[bytes]):
+        self.requests, self.replies = requests, replies
+        self.abandoned = False
+
+    def serve(self) -> None:
+        sys.stdout = sys.stderr = shell.OUTPUTS
+        while True:
+            action, room, *arguments = channel.receive(self.requests)
+            shell.OUTPUTS.reset(room)
+            reply = getattr(self, action)(*arguments)
+            channel.send(self.replies, reply | {"outputs": shell.OUTPUTS.items})
+
+    def begin(
+        self, theirs: list[str], definitions: dict[str, str], given: dict[str, Any]
+    ) -> dict[str, Any]:
+        """Start on another student. The names in `theirs` always mean what the student set."""
+        self.names = Names(self, set(theirs), definitions, given)
+        shell.seed()
+        return {}
+
+    def test(self, source: str) -> dict[str, Any]:
+        self.abandoned = False
+        with np.errstate(all="ignore"):
+            outcome = shell.run_test(source, self.names)
+        self.names.end_test()
+        shell.show_figures()
+        if self.abandoned:  # Even if the test caught it.
+            return {"abandoned": True, "line": outcome["line"]}
+        if failure := outcome.pop("failure", None):
+            outcome |= shell.explain(failure) | {"check_broke": _is_the_checks_fault(failure)}
+        return outcome
+
+    def ask(self, *question: Any) -> Any:
+        """The student's value, or the exception that stands for their error."""
+        channel.send(self.replies, {"question": question})
+        reply = channel.receive(self.requests)
+        try:
+            if "error" in reply:
+                return _exception(reply)
+            return values.decode(reply["value"], self._function)
+        except Exception:
+            raise self._abandon() from None
+
+    def _abandon(self) -> Abandoned:
+        self.abandoned = True
+        return Abandoned()
+
+    def _function(self, number: int) -> Callable[..., Any]:
+        def function(*arguments: Any, **options: Any) -> Any:
+            reply = self.ask("call", number, values.Encoder(_refuse).encode((arguments, options)))
+            if isinstance(reply, Exception):
+                raise reply
+            try:
+                result, their_arguments, their_options = reply
+                _mirror(arguments, their_arguments)
+                _mirror(options, their_options)
+            except (TypeError, ValueError):
+                raise self._abandon() from None
+            return result
+
+        return function
+
+
+class Names(dict[str, Any]):
+    """The tests' globals. What one test sets, the next can use, as in a notebook."""
+
+    def __init__(
+        self,
+        examiner: Examiner,
+        theirs: set[str],
+        definitions: dict[str, str],
+        given: dict[str, Any],
+    ):
+        super().__init__(__name__="__main__")
+        self.examiner, self.theirs = examiner, theirs
+        self.definitions, self.given = definitions, given
+
+    def __missing__(self, name: str) -> Any:
+        if name not in self.theirs:
+            if name in self.definitions:
+                exec(self.definitions[name], self)
+                return self[name]
+            if name in self.given:
+                self[name] = values.decode(self.given[name], _refuse)
+                return self[name]
+            if hasattr(builtins, name):
+                return getattr(builtins, name)
+        value = self.examiner.ask("get", name)
+        if isinstance(value, Exception):
+            raise CheckFailed(f"{name} is not defined, or is not made of plain values.", UNANSWERED)
+        return value
+
+    def end_test(self) -> None:
+        for name in self.theirs:
+            self.pop(name, None)
+
+
+def _refuse(function: Any) -> int:
+    raise TypeError("a test that runs apart can pass only plain data to a student's function")
+
+
+def _is_the_checks_fault(error: BaseException) -> bool:
+    """Whether one of the course's checks met an answer that it was not written for."""
+    if isinstance(error, CheckFailed | StudentError):
+        return False
+    folders = {Path(frame.filename).parent for frame in traceback.extract_tb(error.__traceback__)}
+    return Path(checks.__file__).parent in folders
+
+
+def _exception(reply: dict[str, Any]) -> Exception:
+    """It is also the built-in kind that was raised, so that `except ValueError` works."""
+    kinds = (getattr(builtins, str(name), None) for name in reply["kinds"][:20])
+    kind = next((k for k in kinds if isinstance(k, type) and issubclass(k, Exception)), Exception)
+    error = type(kind.__name__, (StudentError, kind), {"__str__": lambda self: self.text})
+    instance = error.__new__(error)  # type: ignore[call-overload]
+    instance.text = str(reply["error"])[:400]
+    return instance
+
+
+def _mirror(ours: Any, theirs: Any) -> Any:
+    """Repeat on our argument whatever the function did to its copy, and return the outcome."""
+    if isinstance(ours, np.ndarray) and isinstance(theirs, np.ndarray):
+        if ours.shape != theirs.shape or ours.dtype != theirs.dtype:
+            return theirs
+        if ours.tobytes() != theirs.tobytes():
+            ours[...] = theirs
+    elif isinstance(ours, tuple) and isinstance(theirs, tuple):
+        return tuple(map(_mirror, ours, theirs)) + theirs[len(ours) :]
+    elif isinstance(ours, list) and isinstance(theirs, list):
+        ours[:] = theirs
+    elif isinstance(ours, set) and isinstance(theirs, set):
+        ours.clear()
+        ours.update(theirs)
+    elif isinstance(ours, dict) and isinstance(theirs, dict):
+        changed = {key: _mirror(ours.get(key), value) for key, value in theirs.items()}
+        ours.clear()
+        ours.update(changed)
+    else:
+        return theirs
+    return ours

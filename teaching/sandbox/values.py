@@ -1,0 +1,82 @@
+"""Python values as JSON and back. It is never pickle, so a value cannot act on its reader."""
+
+import base64
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, SupportsFloat
+
+import numpy as np
+
+from teaching.sandbox.channel import MOST_BYTES
+
+CONTAINERS: dict[str, Callable[..., Any]] = {"list": list, "tuple": tuple, "set": set}
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """Stands for a value that is not plain data."""
+
+    kind: str
+
+    def __repr__(self) -> str:
+        return f"a value of type {self.kind:.40}"
+
+
+class Encoder:
+    """`keep` stores a function on this side, and gives the number by which to call it."""
+
+    def __init__(self, keep: Callable[[Any], int]):
+        self.keep = keep
+        self.changed = ""  # The type of a value that lost abilities on its way, if one did.
+
+    def encode(self, value: Any) -> Any:
+        if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "biufc":
+            data = base64.b64encode(np.asarray(value).tobytes()).decode()
+            return ["array", value.dtype.str, value.shape, data, isinstance(value, np.generic)]
+        if value is None or isinstance(value, bool | int | float | str):
+            return value
+        if isinstance(value, complex):
+            return ["complex", value.real, value.imag]
+        if callable(value) and not isinstance(value, Mapping | Sequence):
+            return ["function", self.keep(value)]
+        if type(value) not in (dict, list, tuple, set):
+            self.changed = type(value).__name__
+        if isinstance(value, np.ndarray):
+            return self.encode(value.tolist())
+        if isinstance(value, Mapping):
+            return ["dict", *([self.encode(k), self.encode(v)] for k, v in value.items())]
+        if isinstance(value, tuple):
+            return ["tuple", *map(self.encode, value)]
+        if isinstance(value, set | frozenset):
+            return ["set", *map(self.encode, value)]
+        if isinstance(value, Sequence):
+            return ["list", *map(self.encode, value)]
+        if hasattr(value, "__array__"):  # Such as a pandas column.
+            return self.encode(np.asarray(value))
+        if isinstance(value, SupportsFloat):  # Such as a Fraction.
+            return float(value)
+        return ["opaque", type(value).__name__]
+
+
+def decode(data: Any, function: Callable[[int], Any]) -> Any:
+    """`function` makes a stand-in for a function on the other side."""
+    if isinstance(data, dict):
+        raise ValueError("not a value")
+    if not isinstance(data, list):
+        return data
+    kind, *parts = data
+    if kind == "array":
+        dtype, shape, text, scalar = np.dtype(str(parts[0])), *parts[1:]
+        if dtype.kind not in "biufc" or max(shape, default=0) > MOST_BYTES:
+            raise ValueError("not an array of numbers")
+        array = np.frombuffer(base64.b64decode(text), dtype).reshape(shape).copy()
+        return array[()] if scalar else array
+    if kind == "dict":
+        return {decode(k, function): decode(v, function) for k, v in parts}
+    if kind in CONTAINERS:
+        return CONTAINERS[kind](decode(item, function) for item in parts)
+    if kind == "complex":
+        return complex(*parts)
+    if kind == "function":
+        return function(int(parts[0]))
+    return Opaque(str(parts[0]))
