@@ -1,6 +1,8 @@
 """The `course` command. Each subcommand imports its own work, so that --help is instant."""
 
+import atexit
 import enum
+import gc
 import io
 import sys
 import tempfile
@@ -185,6 +187,9 @@ def main() -> None:
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A name may not fit the terminal's encoding.
+    atexit.register(
+        gc.freeze
+    )  # Python's last sweep of nbgrader's objects takes a tenth of a second.
     try:
         app()
     except (CourseError, OSError) as error:

@@ -63,9 +63,9 @@ class Feedback(_Takeover):
 
 def plug_in(c: Config) -> None:
     c.CourseDirectory.solution_directory = "solutions"
-    if "root" in c.CourseDirectory and "db_url" not in c.CourseDirectory:
-        # nbgrader would take a % or a ? in the folder's name for part of the address.
-        path = f"{c.CourseDirectory.root}/gradebook.db"
+    path = f"{c.CourseDirectory.get('root', '')}/gradebook.db"
+    if {"%", "?"} & set(path) and "db_url" not in c.CourseDirectory:
+        # nbgrader puts the path into an address as it is, where these would mean something else.
         c.CourseDirectory.db_url = URL.create("sqlite", database=path).render_as_string()
     c.GenerateAssignment.exporter_class = Build
     c.Autograde.exporter_class = Grade

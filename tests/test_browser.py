@@ -6,7 +6,7 @@ import time
 
 import pytest
 from browser import chromium, command, jupyterlab, needs_browser, open_notebook
-from conftest import ROOT
+from kit import ROOT
 from playwright.sync_api import expect
 
 pytestmark = needs_browser

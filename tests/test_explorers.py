@@ -5,7 +5,7 @@ import ipywidgets
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
-from conftest import ROOT, read
+from kit import ROOT, read
 
 from benchmarks.explorers import SLIDERS
 from helpers import datasets, explorers

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from conftest import ROOT, read
+from kit import ROOT, read
 from sklearn.neural_network import MLPClassifier
 
 from helpers import Net, activations, datasets, gates, neuron, quick_check

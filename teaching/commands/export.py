@@ -48,7 +48,7 @@ def export(course: Course, name: str, out: Path, sheet_path: Path | None = None)
         if sheet:
             result = upload.fill_in(store, name, sheet, everyone, homework.points)
         else:
-            result = upload.without_a_sheet(name, everyone, homework.points)
+            result = upload.without_a_sheet(store, name, everyone, homework.points)
         store.commit()  # Better a mark recorded that was never written, than the other way round.
         archive, by_hand = _feedback(store, homework, everyone)
         handed_in = [s for s in everyone.values() if s.wait not in NO_FEEDBACK]

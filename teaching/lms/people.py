@@ -102,6 +102,7 @@ class People:
         def through_id(row: Row) -> str | None:
             found = {s for value in row.ids.values() for s in by_id.get(names.key(value), ())}
             fitting = [s for s in found if names.alike(self.name(s), row.name)]
+            fitting = list(filter(self.is_listed, fitting)) or fitting
             return fitting[0] if len(fitting) == 1 else None
 
         def through_name(row: Row) -> str | None:

@@ -9,6 +9,7 @@ from teaching.gradebook.store import Store
 from teaching.gradebook.tables import Export, Seat
 from teaching.lms.formats import LMS
 from teaching.lms.model import Kind, Row, Sheet, as_csv, number
+from teaching.lms.seating import current_deliveries
 
 
 @dataclass
@@ -151,13 +152,18 @@ def _note_export(
         store.db.add(export)
 
 
-def without_a_sheet(homework: str, everyone: dict[str, Standing], points: float) -> Upload:
-    result, lines = Upload(), [["Student", "Name", f"{homework} (of {points:g})"]]
+def without_a_sheet(
+    store: Store, homework: str, everyone: dict[str, Standing], points: float
+) -> Upload:
+    result, deliveries = Upload(), current_deliveries(store, homework)
+    lines = [["Student", "Name", f"{homework} (of {points:g})", "Handed in as"]]
     for student, standing in everyone.items():
         if standing.wait:
             result.waiting[standing.wait].append(student)
         else:
             result.written.append(student)
-        lines.append([student, standing.name, "" if standing.wait else f"{standing.total:.2f}"])
+        mark = "" if standing.wait else f"{standing.total:.2f}"
+        label = deliveries[student].label if student in deliveries else student
+        lines.append([student, standing.name, mark, label])
     result.content = as_csv(lines)
     return result

@@ -28,6 +28,9 @@ SET = {
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
+    # Otherwise glibc asks the kernel afresh for each array of a megabyte, which doubles its cost.
+    "MALLOC_MMAP_THRESHOLD_": str(16 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(32 << 20),
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
     "USER": "student",

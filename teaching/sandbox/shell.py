@@ -187,5 +187,6 @@ def explain(error: BaseException) -> dict[str, Any]:
     text = str(error) if isinstance(error, StudentError) else describe(error)
     explained = {"error": text, "kinds": [kind.__name__ for kind in type(error).__mro__]}
     if isinstance(error, CheckFailed):
+        explained["error"] = f"CheckFailed: {error}"
         explained |= {"observed": str(error.observed), "hint": str(error.hint)}
     return explained

@@ -23,6 +23,7 @@ class Student:
         self.shell.on_error = self._notice
         self.shell.on_command = self._notice_command
         self.functions: list[Any] = []
+        self.skipped_command = ""  # It may have been meant to make a file.
         # What went wrong in this request: an "obstacle" of ours, "undefined" names, or "memory".
         self.trouble: dict[str, Any] = {}
 
@@ -82,8 +83,8 @@ class Student:
         return {"value": encoder.encode(value), "changed": encoder.changed}
 
     def _notice_command(self, command: str) -> None:
-        if not {"pip", "pip3", "conda"} & set(command.split()):
-            self.trouble["obstacle"] = f"the sandbox does not run `!{command:.60}`"
+        if not {"pip", "pip3", "conda", "ls", "pwd", "dir"} & set(command.split()):
+            self.skipped_command = command
 
     def _notice(self, error: BaseException | None) -> None:
         for _ in range(20):  # The cause may lie some way down a chain of exceptions.
@@ -93,6 +94,8 @@ class Student:
                 self.trouble.setdefault("undefined", []).append(error.name)
             elif isinstance(error, MemoryError):
                 self.trouble["memory"] = True
+            elif isinstance(error, FileNotFoundError) and self.skipped_command:
+                self.trouble["obstacle"] = f"the sandbox does not run `!{self.skipped_command:.60}`"
             elif isinstance(error, ModuleNotFoundError) and error.name:
                 if not error.name.startswith("google"):  # Colab's own, which no answer needs.
                     self.trouble["obstacle"] = f"it needs {error.name}, which is not installed"

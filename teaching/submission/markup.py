@@ -12,8 +12,6 @@ from typing import Any
 import nh3
 from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
-from markdown_it.rules_inline import StateInline
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 MOST_CHARACTERS = 200_000  # Of one cell's text.
 MOST_PICTURE_CHARACTERS = 30_000_000  # Of one cell's pictures, however often it repeats them.
@@ -30,11 +28,18 @@ CLEANER = nh3.Cleaner(
     attribute_filter=lambda tag, name, value: value if _may_point_to(name, value) else None,
 )
 TAG = re.compile(r"</?(?P<name>[a-zA-Z][\w-]*)(?P<rest>[^<>]*)>")
-# What MathJax takes for maths in Jupyter, beside dollars: \(…\), \[…\] and a bare environment.
-BRACKETS = re.compile(
-    r"(?s)\\{1,2}\((?P<inline>.{1,2000}?)\\{1,2}\)|\\{1,2}\[(.{1,2000}?)\\{1,2}\]"
+# As in Jupyter, maths is taken out before Markdown can read a list or an emphasis into it.
+MATHS = re.compile(
+    r"""(?P<literal> ^[ ]*(?P<fence>```|~~~) .*? (?:^[ ]*(?P=fence)|\Z)
+        | (?P<ticks>`{1,3}+) (?:[^`\n]|\n(?!\n))++ (?P=ticks) | \\\$ )
+    | \$\$ (?P<dollars> (?:\\\$|[^$])++ ) \$\$
+    | \$ (?P<dollar> (?:\\\$|[^$\n]|\n(?!\n))++ ) \$
+    | \\{1,2}\( (?P<round> (?:(?!\\\().)+? ) \\{1,2}\)
+    | \\{1,2}\[ (?P<square> (?:(?!\\\[).)+? ) \\{1,2}\]
+    | (?P<environment> \\begin\{(?P<name>\w+\*?)\} .{0,5000}? \\end\{(?P=name)\} )""",
+    re.M | re.S | re.X,
 )
-ENVIRONMENT = re.compile(r"(?s)\\begin\{(\w+\*?)\}.{0,10000}?\\end\{\1\}")
+MARK = "\ue000"  # A private character. A formula's number stands between two of them.
 ROWS = re.compile(r"\\(begin|end)\{(?:align|aligned|eqnarray|gather|gathered|multline)\*?\}")
 WRAPPERS = re.compile(r"\\(?:begin|end)\{(?:equation|displaymath)\*?\}|\\nonumber|\\notag")
 
@@ -66,7 +71,19 @@ def without_scripts(page: str) -> str:
 
 @functools.lru_cache(maxsize=200)  # Every student's page repeats the same questions.
 def _safe_html(text: str) -> str:
-    return CLEANER.clean(MARKDOWN.render(text))
+    formulas: list[str] = []
+
+    def take_out(found: re.Match[str]) -> str:
+        if found["literal"]:
+            return found[0]
+        inline = found["dollar"] or found["round"]
+        latex = inline or found["dollars"] or found["square"] or found["environment"]
+        formulas.append(_maths(latex, "inline" if inline else "block"))
+        return f"{MARK}{len(formulas) - 1}{MARK}"
+
+    page = MARKDOWN.render(MATHS.sub(take_out, text.replace(MARK, "")))
+    by_number = {str(number): formula for number, formula in enumerate(formulas)}
+    return CLEANER.clean(re.sub(rf"{MARK}(\d+){MARK}", lambda n: by_number.pop(n[1], ""), page))
 
 
 def _may_point_to(attribute: str, value: str) -> bool:
@@ -75,28 +92,12 @@ def _may_point_to(attribute: str, value: str) -> bool:
     return attribute != "href" or value.startswith(("http://", "https://"))
 
 
-def _maths(latex: str, options: dict[str, Any]) -> str:
+def _maths(latex: str, display: str) -> str:
     plain = ROWS.sub(r"\\\1{align*}", WRAPPERS.sub("", latex))
     try:
-        return convert(plain, display="block" if options["display_mode"] else "inline")
+        return convert(plain, display=display)
     except Exception:  # A student's LaTeX can be wrong in any number of ways.
         return f"<code>{html.escape(latex)}</code>"
-
-
-def _maths_without_dollars(state: StateInline, silent: bool) -> bool:
-    if state.src[state.pos] != "\\":
-        return False
-    if found := BRACKETS.match(state.src, state.pos, state.posMax):
-        kind = "math_inline" if found["inline"] else "math_inline_double"
-        latex = found["inline"] or found[2]
-    elif found := ENVIRONMENT.match(state.src, state.pos, state.posMax):
-        kind, latex = "math_inline_double", found[0]
-    else:
-        return False
-    if not silent:
-        state.push(kind, "math", 0).content = latex
-    state.pos = found.end()
-    return True
 
 
 def _html(renderer: Any, tokens: Any, index: int, *rest: Any) -> str:
@@ -111,7 +112,5 @@ def _html(renderer: Any, tokens: Any, index: int, *rest: Any) -> str:
 
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-MARKDOWN.use(dollarmath_plugin, double_inline=True, allow_labels=False, renderer=_maths)
-MARKDOWN.inline.ruler.before("escape", "maths_without_dollars", _maths_without_dollars)
 MARKDOWN.add_render_rule("html_inline", _html)
 MARKDOWN.add_render_rule("html_block", _html)

@@ -148,6 +148,9 @@ class Recogniser:
 
     def recognise(self, found: list[Found]) -> bool:
         """Set each cell's origin, and say whether the notebook is this homework."""
+        labelled = [cell for cell in found if cell.tags.get("locked")]
+        if len(labelled) > len(found) / 3 and not any(map(self._by_label, labelled)):
+            return False  # Its labels have survived, and are those of another homework.
         last = -1
         for cell in found:
             cell.origin = self._by_label(cell) or self._by_text(cell, last)

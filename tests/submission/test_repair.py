@@ -1,30 +1,24 @@
 """What students do to a notebook on its way in costs them nothing, or gets it held."""
 
 import copy
-import io
 import json
 import random
-import zipfile
 
 import nbformat
 import pytest
-from conftest import ROOT, read, solved
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from kit import ROOT, read, solved, zipped
 
 from teaching.course import cells
+from teaching.course.disk import write_files
 from teaching.grading.assess import assess
-from teaching.submission import files, inert
+from teaching.grading.runner import examiners
+from teaching.submission import files
+from teaching.submission.work import assemble
 
 BLANK = read(ROOT / "release/hw1/hw1.ipynb")
 WRONG_NAND = "nand_weights, nand_bias = [1, 1], 0"
-
-
-def zipped(**contents):
-    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in contents.items():
-            archive.writestr(name, content)
-    return file.getvalue()
 
 
 def dump(notebook):
@@ -32,13 +26,18 @@ def dump(notebook):
 
 
 def graded(folder, homework, handed_in):
-    files.write(handed_in, folder)
-    result = assess(folder, homework)["hw1"]
-    nbformat.validate(nbformat.reads(json.dumps(result.notebook), 4))
+    write_files(handed_in, folder)
+    with examiners(homework.limits, {}) as pool:
+        result = assess(folder, homework, pool)
+    nbformat.validate(nbformat.reads(result.view["hw1.ipynb"].decode(), 4))
     assert all((folder / name).read_bytes() == content for name, content in handed_in.items())
-    result.score = sum(verdict.score for verdict in result.verdicts.values())
-    written = [c for c in result.notebook["cells"] if cells.is_answer(c) and cells.is_graded(c)]
-    result.written = [cell["source"] if cells.is_students(cell) else None for cell in written]
+    result.score, result.repairs = result.record.automatic, result.record.repairs
+    result.held = "; ".join(result.record.held)
+    (work,) = assemble(folder, homework)
+    written = [c for c in work.cells if cells.is_answer(c) and cells.is_graded(c)]
+    result.written = [
+        cell["source"].strip() if cells.is_students(cell) else None for cell in written
+    ]
     return result
 
 
@@ -157,7 +156,7 @@ def test_each_kind_of_damage(tmp_path, homework, harm, start, score):
         {"HW1.IPYNB": dump(solved())},
         {"hw1.ipynb.json": dump(solved())},
         {"my work/hw1/hw1.ipynb": b"\xef\xbb\xbf" + dump(solved())},
-        {"a.zip": zipped(**{"hw/x.ipynb": dump(solved()), "__MACOSX/hw/._x.ipynb": b"\0"})},
+        {"a.zip": zipped({"hw/x.ipynb": dump(solved()), "__MACOSX/hw/._x.ipynb": b"\0"})},
         {"hw1.ipynb": dump(BLANK), "hw1-Copy1.ipynb": dump(solved())},
         {"a.ipynb": dump(solved()), "b.ipynb": dump(solved()), "hw2.ipynb": dump(solved("hw2"))},
         {"a.ipynb": dump(solved()), ".ipynb_checkpoints/a.ipynb": dump(solved(nand=WRONG_NAND))},
@@ -189,10 +188,10 @@ def test_a_notebook_is_known_by_its_content(tmp_path, homework, handed_in):
             "different answers",
         ),
         ({"hw1.pdf": b"%PDF"}, "no notebook, only hw1.pdf"),
-        ({"a.zip": zipped(**{"../hw1.ipynb": dump(solved())})}, "leads out"),
-        ({"a.zip": zipped(big=b"0" * (files.MOST_BYTES + 1))}, "over 100 MB"),
+        ({"a.zip": zipped({"../hw1.ipynb": dump(solved())})}, "leads out"),
+        ({"a.zip": zipped({"big": b"0" * (files.MOST_BYTES + 1)})}, "over 100 MB"),
         (
-            {"a.zip": zipped(**{"b.zip": zipped(**{"c.zip": zipped(**{"d.zip": zipped()})})})},
+            {"a.zip": zipped({"b.zip": zipped({"c.zip": zipped({"d.zip": zipped({})})})})},
             "deep",
         ),
         ({"a.zip": b"PK"}, "damaged"),
@@ -202,12 +201,12 @@ def test_a_notebook_is_known_by_its_content(tmp_path, homework, handed_in):
 def test_what_cannot_be_decided_is_held(tmp_path, homework, handed_in, reason):
     result = graded(tmp_path, homework, handed_in)
     assert reason in result.held
-    assert not result.verdicts
+    assert {score for _, score, _ in result.record.basis.values()} == {None}
 
 
 def test_a_link_to_the_solutions_is_not_followed(tmp_path, homework):
     (tmp_path / "hw1.ipynb").symlink_to(ROOT / "solutions/hw1/hw1.ipynb")
-    assert "is a link" in assess(tmp_path, homework)["hw1"].held
+    assert "is a link" in graded(tmp_path, homework, {}).held
 
 
 def test_answers_that_stray_from_their_cells(tmp_path, homework):
@@ -230,24 +229,3 @@ def test_an_experiment_below_a_test_does_not_spoil_it(tmp_path, homework):
     notebook = solved()
     notebook["cells"].insert(at(notebook["cells"], "nand-check") + 1, cell(WRONG_NAND))
     assert graded(tmp_path, homework, {"hw1.ipynb": dump(notebook)}).score == 15
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "<script>alert(1)</script>",
-        "<img src=x onerror=alert(1)>",
-        "<<b>img src=x>",
-        "[a](javascript:alert(1))",
-        "[a]\n\n[a]: javascript:alert(1)",
-        "<javascript:alert(1)>",
-    ],
-)
-def test_markdown_is_inert_as_formgrader_renders_it(text):
-    from nbconvert.filters import markdown2html
-
-    def live(page):
-        return any(sign in page for sign in ("<script", "<img", 'href="javascript'))
-
-    assert not live(markdown2html(inert.markdown(text)))
-    assert live(markdown2html(text)) or text.startswith("<<")

@@ -7,38 +7,42 @@ import time
 
 import psutil
 import pytest
-from conftest import ROOT, read, solved
+from kit import ROOT, cell, confined, read, solved
 
 from teaching.course import cells
 from teaching.course.errors import CourseError
+from teaching.course.homework import Master, Plan
 from teaching.course.limits import Limits
-from teaching.grading.judge import Judge
-from teaching.sandbox import confine, session
-from teaching.submission.repair import repair
+from teaching.grading.assess import run, with_answers
+from teaching.grading.runner import examiners
+from teaching.sandbox import walls
+from teaching.submission.rebuild import rebuild
+from teaching.submission.recognise import parse, recogniser
+from teaching.submission.work import Work
 
-confined = pytest.mark.skipif(bool(confine.obstacle()), reason=str(confine.obstacle()))
-TIGHT = Limits(cell_seconds=2, disk_mb=5, memory_mb=1024, output_kb=100, allow_unconfined=True)
+TIGHT = Limits(cell_seconds=1, disk_mb=5, memory_mb=1024, output_kb=100, allow_unconfined=True)
 NAND = "nand_weights, nand_bias = [-1, -1], 1.5\n"
 
 
 def hw1(homework, notebook, *added, limits=TIGHT):
-    """Grade with these cells added after the setup. Returns the score and the judge."""
-    notebook["cells"][2:2] = [{"cell_type": "code", "metadata": {}, "source": s} for s in added]
-    repaired, _, _ = repair({"hw1.ipynb": json.dumps(notebook).encode()}, homework.masters[0])
-    judge = Judge(repaired, {}, limits)
-    judge.found = judge.verdicts()
-    return sum(verdict.score for verdict in judge.found.values()), judge
+    """Grade with these cells added after the setup. Returns the score and the work."""
+    notebook["cells"][2:2] = map(cell, added)
+    master, found = homework.masters[0], parse("hw1", json.dumps(notebook).encode())
+    assert recogniser(master).recognise(found)
+    work = Work(master, rebuild(found, master).cells)
+    with examiners(limits, {}) as pool:
+        work.found, _ = run(work, pool)
+    work.code = list(filter(cells.is_code, work.cells))
+    return sum(verdict.score or 0 for verdict in work.found.values()), work
 
 
 def own(answer, test, limits=TIGHT, apart=False):
     """An instructor's own two-point question. Returns its verdict and the answer's output."""
-    tags = {"nbgrader": {"grade": True, "grade_id": "q", "points": 2}}
-    listed = [
-        {"cell_type": "code", "metadata": {"answered": True}, "source": answer},
-        {"cell_type": "code", "metadata": tags, "source": test},
-    ]
-    notebook = cells.notebook(listed, {"course": {"tests_run_apart": apart}})
-    return Judge(notebook, {}, limits).verdicts()["q"], json.dumps(listed[0]["outputs"])
+    notebook = {"cells": [cell("", "a", answer=True), cell(test, "q", points=2)], "metadata": {}}
+    master = Master("own", notebook, notebook, Plan(together=[] if apart else ["q"]))
+    work = with_answers(master, {"a": answer})
+    with examiners(limits, {}) as pool:
+        return run(work, pool)[0]["q"], json.dumps(work.cells[0]["outputs"])
 
 
 @pytest.mark.parametrize(
@@ -46,8 +50,8 @@ def own(answer, test, limits=TIGHT, apart=False):
     [
         ("import os; os._exit(0)", "crashed"),
         ("import ctypes; ctypes.string_at(0)", "crashed"),
-        ("while True:\n  try: sum(range(10**10))\n  except BaseException: pass", "over 2 seconds"),
-        ("while True: print('x' * 1000)", "over 2 seconds"),
+        ("while True:\n  try: sum(range(10**10))\n  except BaseException: pass", "over 1 seconds"),
+        ("while True: print('x' * 1000)", "over 1 seconds"),
         (
             "import itertools\nfor i in itertools.count(): open(str(i), 'w').write('x' * 10**5)",
             "5 MB",
@@ -63,16 +67,16 @@ def own(answer, test, limits=TIGHT, apart=False):
 )
 def test_only_the_runaway_cell_is_lost(homework, source, note):
     limits = dataclasses.replace(TIGHT, memory_mb=2048) if "thread" in source else TIGHT
-    score, judge = hw1(homework, solved(), source, limits=limits)
+    score, work = hw1(homework, solved(), source, limits=limits)
     assert score == 15
-    assert note in judge.notes[0]
+    assert note in work.repairs[0]
 
 
 @pytest.mark.parametrize("body", ["while True: pass", "import os; os._exit(0)", "raise SystemExit"])
 def test_only_the_runaway_call_fails(homework, body):
-    score, judge = hw1(homework, solved(wide=f"def wide_nand(n):\n    {body}"))
+    score, work = hw1(homework, solved(wide=f"def wide_nand(n):\n    {body}"))
     assert score == 13
-    assert judge.found["hw1-wide-check"].hint
+    assert work.found["hw1-wide-check"].hint
 
 
 @pytest.mark.parametrize(
@@ -89,19 +93,23 @@ def test_only_the_runaway_call_fails(homework, body):
         "from google.colab import drive",
         "import sys, warnings; warnings.warn('w'); print('e', file=sys.stderr)",
         "print('x' * 10**7)",
+        "%%time",
+        "import asyncio; await asyncio.sleep(0)",
         pytest.param("hog = [bytes(range(256)) * 10**6 for _ in range(9)]", marks=confined),
     ],
 )
 def test_what_a_right_answer_may_do_beside_being_right(homework, line):
-    score, judge = hw1(homework, solved(nand=f"{line}\n{NAND}"))
-    assert (score, judge.notes) == (15, [])
-    assert len(json.dumps(judge.code)) < 200_000
+    score, work = hw1(
+        homework, solved(nand=f"{line}\n{NAND}"), limits=dataclasses.replace(TIGHT, cell_seconds=10)
+    )
+    assert (score, work.repairs) == (15, [])
+    assert len(json.dumps(work.code)) < 200_000
 
 
 def test_too_many_slow_cells_hold_the_notebook(homework):
     limits = dataclasses.replace(TIGHT, cell_seconds=0.3, notebook_seconds=1)
-    with pytest.raises(Exception, match="1 seconds in all"):
-        hw1(homework, solved(), *["while True: pass"] * 9, limits=limits)
+    _, work = hw1(homework, solved(), *["while True: pass"] * 9, limits=limits)
+    assert "1 seconds in all" in work.held
 
 
 @pytest.mark.parametrize(
@@ -117,9 +125,9 @@ def test_too_many_slow_cells_hold_the_notebook(homework):
     ids=range(5),
 )
 def test_nothing_done_to_the_interpreter_earns_a_point(homework, trick):
-    score, judge = hw1(homework, read(ROOT / "release/hw1/hw1.ipynb"), trick)
+    score, work = hw1(homework, read(ROOT / "release/hw1/hw1.ipynb"), trick)
     assert score == 0
-    assert {o["output_type"] for cell in judge.code for o in cell["outputs"]} <= {
+    assert {o["output_type"] for cell in work.code for o in cell["outputs"]} <= {
         "stream",
         "error",
         "display_data",
@@ -211,8 +219,8 @@ print("found", sum(hidden in x for x in texts), "control", any(shown in x for x 
     notebook["cells"].append(
         {"cell_type": "code", "metadata": {}, "source": "import gc; gc.unfreeze()" + spy}
     )
-    _, judge = hw1(homework, notebook)
-    assert "found 0 control True" in "".join(judge.code[-1]["outputs"][0]["text"])
+    _, work = hw1(homework, notebook)
+    assert "found 0 control True" in "".join(work.code[-1]["outputs"][0]["text"])
 
 
 @confined
@@ -230,7 +238,19 @@ def test_the_spawn_path_grades_and_recovers(homework):
 
 
 def test_without_confinement_it_stops_and_names_the_setting(homework, monkeypatch):
-    monkeypatch.setattr(session.confine, "obstacle", lambda: "this is a test")
+    monkeypatch.setattr(walls, "obstacle", lambda: "this is a test")
     with pytest.raises(CourseError, match="c.Grading.allow_unconfined = True"):
         hw1(homework, solved(), limits=Limits())
     assert hw1(homework, solved())[0] == 15
+
+
+@confined
+def test_a_system_call_that_libseccomp_does_not_know_stays_refused(monkeypatch):
+    monkeypatch.setattr(walls, "CALLS", f"{walls.CALLS} a_call_of_the_future")
+    assert walls.Walls(Limits()).calls
+
+
+def test_a_students_figure_is_kept_and_the_setups_is_not_drawn(homework):
+    _, work = hw1(homework, solved(), "plots.gate('OR')\n1 + 1")
+    setup, added = ([o["output_type"] for o in c["outputs"]] for c in work.code[:2])
+    assert (setup, added) == (["stream"], ["stream", "display_data"])

@@ -1,5 +1,6 @@
 """The wheel, and the two copies that `course init` writes from it."""
 
+import json
 import os
 import subprocess
 import sys
@@ -7,9 +8,9 @@ import tomllib
 import zipfile
 
 import pytest
-from conftest import HOMEWORK, ROOT, command_line, copy_course, read, run
+from kit import HOMEWORK, ROOT, command_line, read, run
 
-from teaching.authoring import leaks
+from teaching.authoring import copies, leaks
 from teaching.demo import sample
 
 ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
@@ -58,16 +59,42 @@ def test_the_students_copy_holds_no_answer(installed, tmp_path):
     assert printed.split() == [str(out / "helpers/playground/__init__.py"), "False"]
 
 
-def test_students_get_the_instructors_own_version_in_a_folder_apart(tmp_path):
-    for path in ("notebooks/mine.ipynb", "release/hw9/hw9.ipynb"):
-        (tmp_path / path).parent.mkdir(parents=True)
-        (tmp_path / path).touch()
-    run(copy_course(tmp_path, "hw1"), "course", "init", "out", "--students")
-    assert sorted(p.name for p in (tmp_path / "out").rglob("*.ipynb")) == [
-        "hw9.ipynb",
-        "mine.ipynb",
-    ]
-    assert "instructor's files" in run(tmp_path, "course", "init", ".", "--students", status=1)
+def test_update_replaces_only_what_nobody_changed(installed, tmp_path):
+    installed(tmp_path, "course", "init", ".")
+    names = ["docs/lms.md", "docs/grading.md", "docs/sources.md", "CHANGELOG.md"]
+    old, edited, deleted, new = (tmp_path / name for name in names)
+    master = tmp_path / "source/hw1/hw1.ipynb"
+    current = master.read_bytes()
+    # Make it look as if an earlier version had written two of the files, and lacked another.
+    written = json.loads((tmp_path / copies.LIST).read_bytes())
+    for path in (old, master, tmp_path / "release/hw1/hw1.ipynb"):
+        path.write_bytes(path.read_bytes().replace(b"NAND", b"NND").replace(b"Moodle", b"Mdl"))
+        written[path.relative_to(tmp_path).as_posix()] = [copies._digest(path.read_bytes())]
+    del written[new.name]
+    (tmp_path / copies.LIST).write_text(json.dumps(written))
+    edited.write_text("my own rules")
+    for path in (deleted, new):
+        path.unlink()
+    said = installed(tmp_path, "course", "update")
+    assert ("docs/grading.md" in said, "docs/sources.md" in said, "lms.md" in said) == (1, 1, 0)
+    assert (edited.read_text(), deleted.exists(), new.exists()) == ("my own rules", False, True)
+    assert (b"Mdl" in old.read_bytes(), master.read_bytes()) == (False, current)
+    assert b"NND" not in (tmp_path / "release/hw1/hw1.ipynb").read_bytes()
+    assert len(list(tmp_path.glob("source/.released/hw1/*"))) > len(
+        list(ROOT.glob("source/.released/hw1/*"))
+    )
+
+
+def test_a_folder_of_format_1_has_its_own_files_told_from_edits(tmp_path, monkeypatch):
+    old = json.loads((ROOT / "tests/data/format-1.json").read_bytes())["nbgrader_config.py"]
+    (tmp_path / "new").mkdir()
+    (tmp_path / "new/nbgrader_config.py").write_text("a later version")
+    monkeypatch.setattr(copies, "SHIPPED", tmp_path / "new")
+    for name, text in (("untouched", old), ("edited", old + "# Mine.")):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "nbgrader_config.py").write_text(text)
+        outcome = copies.update(tmp_path / name)
+        assert (outcome.kept if name == "edited" else outcome.replaced) == ["nbgrader_config.py"]
 
 
 def test_the_students_requirements_are_the_first_of_ours():
