@@ -72,8 +72,9 @@ def main() -> None:
             mine, _ = timed(ours, *COURSE, "grade", homework)
             row(f"grade {homework}", mine, timed(stock, *NBGRADER, "autograde", homework)[0])
             differing = scores(ours).items() - scores(stock).items()
-            if differing:
-                print(f"| (scores that differ from stock: {sorted(differing)[:5]}) | | | |")
+            print(
+                f"| ({len(differing)} scores differ from stock's {sorted(differing)[:5]}) | | | |"
+            )
             if homework == "hw1":
                 mine, _ = timed(ours, *COURSE, "export", homework)
                 row("export hw1", mine, timed(stock, *NBGRADER, "generate_feedback", homework)[0])

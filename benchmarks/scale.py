@@ -1,19 +1,35 @@
-"""Time per submission and peak memory, as the class grows."""
+"""Time per submission and peak memory, as the class grows and as the term goes on."""
 
+import shutil
 import tempfile
 from pathlib import Path
 
-from benchmarks.grading import COURSE, STUDENTS, classroom, timed
-from benchmarks.timing import duration
+from benchmarks.grading import COURSE, STUDENTS, timed
+from benchmarks.timing import ROOT, duration
+from teaching.course import cells
+from teaching.demo.run import moodle_download
+
+
+def term(folder: Path, size: int, homeworks: int) -> None:
+    """Each homework is a copy of hw1, from a Moodle download, and all share one gradebook."""
+    shutil.copy(ROOT / "nbgrader_config.py", folder)
+    moodle_download(cells.load(ROOT / "release/hw1/hw1.ipynb"), "hw1", size, folder)
+    for number in range(1, homeworks + 1):
+        name = f"week{number}"
+        shutil.copytree(ROOT / "source/hw1", folder / "source" / name)
+        timed(folder, *COURSE, "build", name)
+        command = [*COURSE, "grade", name, "download.zip", "--sheet", "worksheet.csv"]
+        first, peak = timed(folder, *command)
+        if number in (1, homeworks):
+            again, export = timed(folder, *command)[0], timed(folder, *COURSE, "export", name)[0]
+            figures = [duration(first), duration(first / size), f"{peak:.0f} MB"]
+            figures += [duration(again), duration(export)]
+            print(f"| {size:,} | {number} | {' | '.join(figures)} |", flush=True)
 
 
 def main() -> None:
-    print("\n| hw1 submissions | Grade | Each | Peak memory | Grade again | Export |")
-    print("|--:|--:|--:|--:|--:|--:|")
-    for size in (1, STUDENTS, 10 * STUDENTS):
+    print("\n| Students | Homework of the term | Grade | Each | Peak memory | Again | Export |")
+    print("|--:|--:|--:|--:|--:|--:|--:|")
+    for size, homeworks in ((1, 1), (STUDENTS, 1), (10 * STUDENTS, 6)):
         with tempfile.TemporaryDirectory() as scratch:
-            folder = classroom(Path(scratch), "hw1", size)
-            (first, peak), (again, _) = (timed(folder, *COURSE, "grade", "hw1") for _ in range(2))
-            figures = [duration(first), duration(first / size), f"{peak:.0f} MB", duration(again)]
-            figures.append(duration(timed(folder, *COURSE, "export", "hw1")[0]))
-            print(f"| {size:,} | {' | '.join(figures)} |", flush=True)
+            term(Path(scratch), size, homeworks)

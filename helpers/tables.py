@@ -132,10 +132,10 @@ def parse_table(
 def _header_line(rows: dict[int, list[str]], is_heading: Callable[[str], bool]) -> int:
     """A title may stand above the header, and a note beside any row below it."""
     filled = {line: {i for i, cell in enumerate(row) if cell.strip()} for line, row in rows.items()}
-    first = list(rows)[:20]
-    known = {line: sum(map(is_heading, rows[line])) for line in first}
+    wordy = [n for n in list(rows)[:20] if not any("@" in x or decimal_marks(x) for x in rows[n])]
+    known = {line: sum(map(is_heading, rows[line])) for line in wordy}
     if any(known.values()):
-        return max(first, key=lambda line: (known[line], len(filled[line])))
+        return max(wordy, key=lambda line: (known[line], len(filled[line])))
     counts = Counter(i for columns in filled.values() for i in columns)
     usual = {i for i, count in counts.items() if i > 0 and 2 * count > len(rows)}
     return max(rows, key=lambda line: (len(filled[line] & usual), len(filled[line]) > 1))

@@ -64,28 +64,35 @@ def hand_out(course: Path, release: Path, folder: Path) -> Outcome:
 
 
 def _copy(parts: dict[str, Path], folder: Path, replace: bool, restore: bool) -> Outcome:
-    written, outcome = _written(folder), Outcome()
+    before, after, outcome = _written(folder), {}, Outcome()
     for part, top in parts.items():
         for source, name in _files(top, Path(part)):
             target, content = folder / name, source.read_bytes()
-            ours, last = _digest(content), written.get(name, [])
-            theirs = _digest(target.read_bytes()) if target.is_file() else None
+            ours, theirs, last = _digest(content), _digest_of(target), before.pop(name, None)
+            after[name] = ours
+            if theirs == ours or (theirs and "/.released/" in name):
+                continue
             if not target.exists() and (restore or not last):
                 outcome.added.append(name)
-            elif theirs in last and theirs != ours and replace:
-                outcome.replaced.append(name)
-            elif theirs != ours:
-                (outcome.kept if target.exists() else outcome.deleted).append(name)
-                continue
-            if theirs != ours:
                 write_whole(target, content)
-            written[name] = [ours]
-    write_whole(folder / LIST, json.dumps(written, indent=1, sort_keys=True).encode())
+            elif replace and theirs and theirs == last:
+                outcome.replaced.append(name)
+                write_whole(target, content)
+            elif target.exists():
+                outcome.kept.append(name)
+                after[name] = last or ours
+            else:
+                outcome.deleted.append(name)
+    for name, last in before.items():  # A file that has since been withdrawn must not stay out.
+        is_handed_out = name.startswith("release/") and "release" in parts and ".." not in name
+        if replace and is_handed_out and _digest_of(folder / name) == last:
+            (folder / name).unlink()
+    write_whole(folder / LIST, json.dumps(after, indent=1, sort_keys=True).encode())
     return outcome
 
 
-def _written(folder: Path) -> dict[str, list[str]]:
-    """By name, the digests that a file of ours in this folder may have."""
+def _written(folder: Path) -> dict[str, str]:
+    """By name, the digest that each file had when we wrote it."""
     if not (folder / LIST).is_file():
         return json.loads(FORMAT_1.read_bytes())
     try:
@@ -97,6 +104,10 @@ def _written(folder: Path) -> dict[str, list[str]]:
 def _digest(content: bytes) -> str:
     """Git on Windows may have changed the line endings, which is nobody's edit."""
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
+
+
+def _digest_of(path: Path) -> str | None:
+    return _digest(path.read_bytes()) if path.is_file() else None
 
 
 def _files(path: Path, name: Path) -> Iterator[tuple[Path, str]]:

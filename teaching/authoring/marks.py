@@ -19,7 +19,7 @@ from teaching.course.outline import sections
 def wrong_headings(master: Master) -> Iterator[str]:
     for section in sections(master):
         given = sum(section.parts.values())
-        if section.promised is None or math.isclose(section.promised, given):
+        if section.promised is None or not section.parts or math.isclose(section.promised, given):
             continue
         if given < section.promised and 0 in section.parts.values():
             continue  # A question is withdrawn by giving it 0 points.

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from teaching.authoring import build as builder
 from teaching.authoring import copies
-from teaching.course import cells, editions
+from teaching.course import cells
 from teaching.course.folder import Course
 from teaching.gradebook.store import Store, open_store
 
@@ -46,9 +46,6 @@ def hand_out(course: Course, folder: Path) -> copies.Outcome:
 
 def update(course: Course) -> copies.Outcome:
     with open_store(course) as store:
-        for name in course.homework():  # Students may have what is in release/ now.
-            release = course.folder("release", name)
-            editions.remember(course.folder("source", name), release, found=True)
         outcome = copies.update(course.root)
         changed = outcome.added + outcome.replaced
         for name in course.homework():

@@ -2,7 +2,6 @@
 
 import fnmatch
 import html
-import io
 import itertools
 import re
 import shutil
@@ -50,17 +49,15 @@ def export(course: Course, name: str, out: Path, sheet_path: Path | None = None)
         else:
             result = upload.without_a_sheet(store, name, everyone, homework.points)
         store.commit()  # Better a mark recorded that was never written, than the other way round.
-        archive, by_hand = _feedback(store, homework, everyone)
         handed_in = [s for s in everyone.values() if s.wait not in NO_FEEDBACK]
         page = report(homework, handed_in, late_students(store, name, sheet))
         _make_room(out, name, summary)
         write_whole(out / "report.html", page.encode(errors="replace"))
-        write_whole(out / "feedback.zip", archive)
-        for student, content in by_hand.items():
-            write_whole(out / "by-hand" / f"{student}.html", content)
+        (out / "grades.csv").unlink(missing_ok=True)  # After a kill, no old one looks new.
+        by_hand = _feedback(store, homework, everyone, out)
         write_whole(out / "grades.csv", result.content)
     _summarise(summary, result, sheet)
-    summary.row("Feedback that Canvas cannot return: attach it from by-hand/", list(by_hand))
+    summary.row("Feedback to attach by hand, from by-hand/", by_hand)
     summary.print()
     console.print(f"grades.csv, feedback.zip and report.html are in {out}", soft_wrap=True)
 
@@ -97,11 +94,11 @@ def _standings(store: Store, name: str) -> tuple[Homework, dict[str, Standing]]:
 
 
 def _feedback(
-    store: Store, homework: Homework, everyone: dict[str, Standing]
-) -> tuple[bytes, dict[str, bytes]]:
-    """The zip, and by student the pages that their LMS has no way to take."""
-    deliveries, by_hand = current_deliveries(store, homework.name), {}
-    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+    store: Store, homework: Homework, everyone: dict[str, Standing], out: Path
+) -> list[str]:
+    """Write the zip. Returns the students whose pages their LMS has no way to take."""
+    deliveries, by_hand = current_deliveries(store, homework.name), []
+    with zipfile.ZipFile(out / "feedback.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         for student, standing in everyone.items():
             if standing.wait in NO_FEEDBACK:
                 continue
@@ -113,8 +110,9 @@ def _feedback(
             if name:
                 archive.writestr(name, content)
             else:
-                by_hand[student] = content
-    return packed.getvalue(), by_hand
+                write_whole(out / "by-hand" / f"{student}.html", content)
+                by_hand.append(student)
+    return by_hand
 
 
 def _make_room(out: Path, homework: str, summary: Summary) -> None:

@@ -16,7 +16,7 @@ from teaching.lms.undo import undo as take_back
 def who(course: Course, called: str, owner: str, only: str | None = None) -> None:
     with open_store(course) as store:
         student, homeworks = answers.assign(store, called, owner, only)
-        print(f"{called} is {student}, {f'in {only}' if only else 'for the rest of the term'}.")
+        print(f"{called} is {student}, in {', '.join(homeworks)}.")
         for name in homeworks:
             _refresh(store, name)
 

@@ -1,6 +1,7 @@
 """A homework, as the grader sees it."""
 
 import functools
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -63,6 +64,15 @@ class Master:
             }
             for answer, source in self.plan.reference.items()
         }
+
+    @functools.cached_property
+    def changed_names(self) -> set[str]:
+        """The words that the code of some editions has, and of others lacks."""
+        words = [
+            set(re.findall(r"\w+", " ".join(c["source"] for c in listed if cells.is_code(c))))
+            for listed in (self.release["cells"], *(edition.cells for edition in self.editions))
+        ]
+        return set.union(*words) - set.intersection(*words)
 
     def key(self, cell: cells.Cell) -> str:
         """How records and reports name a cell, within its homework."""

@@ -9,10 +9,10 @@ from teaching.course.homework import Master
 
 HEADING = re.compile(r"(?m)^(#{1,6}) +(.+?) *$")
 FENCED = re.compile(r"(?ms)^```.*?^```")
-# Such as "(2 points)", "(2 + 2 points)", "[1.5 pts]" and "(4 points, written)".
+# Such as "(2 + 2 points)", "[1.5 pts]", "(4 points, written)" and a closing ": 3 marks".
+AMOUNT = r"(\d+(?:\.\d+)?(?: *\+ *\d+(?:\.\d+)?)*) *(?:points?|pts?|marks?)\b(?! each)"
 POINTS = re.compile(
-    r"(?i) *[(\[](?:[^()\[\]\d]*[,;:] *)?(\d+(?:\.\d+)?(?: *\+ *\d+(?:\.\d+)?)*) *"
-    r"(?:points?|pts?|marks?)\b[^()\[\]]*[)\]]"
+    rf"(?i) *[(\[](?:[^()\[\]\d]*[,;:] *)?{AMOUNT}[^()\[\]]*[)\]]| *[-–—:,·] +{AMOUNT}\.?$"
 )
 
 
@@ -67,4 +67,4 @@ def _promised(heading: str) -> float | None:
     stated = POINTS.search(heading)
     if not stated:
         return None
-    return sum(float(term) for term in stated[1].split("+"))
+    return sum(float(term) for term in (stated[1] or stated[2]).split("+"))

@@ -25,8 +25,12 @@ def load(store: Store, name: str) -> Homework:
         release = cells.load(path)
         full = release | {"cells": list(map(cells.copy, release["cells"]))}
         whole = {cell.name: cell.source for cell in row.source_cells}
-        for cell in filter(cells.is_test, full["cells"]):
-            cell["source"] = whole.get(cells.name(cell), cell["source"])
+        for cell in full["cells"]:
+            source = whole.get(cells.name(cell), cell["source"])
+            if cells.is_test(cell):
+                cell["source"] = source
+            elif source != cell["source"] and not cells.is_answer(cell):
+                cell["metadata"]["with_mark_scheme"] = source  # For Formgrader, not for feedback.
         plan = Plan(**build.plans[row.name]) if build else Plan()
         own_history = [edition for edition in history if edition.title == row.name]
         masters.append(Master(row.name, release, full, plan, own_history))

@@ -6,8 +6,9 @@ import time
 from pathlib import Path
 from typing import Any
 
+from anyascii import anyascii
 from nbgrader import api
-from sqlalchemy import func, inspect, select
+from sqlalchemy import func, inspect, select, text
 
 from teaching.course import cells
 from teaching.course.errors import CourseError
@@ -18,6 +19,8 @@ from teaching.gradebook.standing import standings
 from teaching.gradebook.store import Store
 
 FORMAT = 2
+# Without these, finding one submission's marks takes longer as the term goes on.
+INDEXES = {"grade": "notebook_id", "comment": "notebook_id", "submitted_notebook": "assignment_id"}
 
 
 def migrate(store: Store) -> None:
@@ -33,6 +36,8 @@ def migrate(store: Store) -> None:
     if not is_new and (copy := store.back_up(f"format-{version}")):
         print(f"Upgrading the gradebook. The old one is kept as {copy.name}.", flush=True)
     tables.Table.metadata.create_all(store.db.connection())
+    for table, column in INDEXES.items():
+        store.db.execute(text(f"CREATE INDEX IF NOT EXISTS course_{table} ON {table} ({column})"))
     for step in range(version, FORMAT):
         if not is_new:
             STEPS[step](store)
@@ -129,7 +134,10 @@ def _import_person(store: Store, student: api.Student, key: str, has_sheet: bool
     person = store.db.get(tables.Person, student.id)
     if person is None:
         # The id was made from the name as it was given, which may since have been corrected.
-        name = re.sub(r"-\d+$", "", student.id).replace("-", " ")
+        name = " ".join(filter(None, (student.first_name, student.last_name)))
+        spelling = "-".join(re.findall(r"[a-z]+|\d+", anyascii(name).lower()))[:60]
+        if not re.fullmatch(rf"{spelling}(-\d+)?", student.id):
+            name = re.sub(r"-\d+$", "", student.id).replace("-", " ")
         person = tables.Person(student=student.id, name=name, listed=False)
         store.db.add(person)
     person.listed |= bool(has_sheet and (kind == "roster" or student.email or kind == "Canvas"))

@@ -171,6 +171,9 @@ class Judge:
             reason = next((trouble.obstacle for trouble in own if trouble.obstacle), "")
             if not reason and (any_held or any(trouble.undefined for trouble in own)):
                 reason = obstacle  # What it needs may have been lost further up.
+            renamed = self.master.changed_names & {n for t in own for n in t.undefined}
+            if not reason and renamed:
+                reason = f"it lacks {min(renamed)}, a name that was corrected after release"
             if not reason and step.trouble.changed and not self.master.declared_apart:
                 reason = f"its {step.trouble.changed} could not reach the test as it was"
             if reason:

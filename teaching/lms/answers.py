@@ -14,12 +14,16 @@ def assign(store: Store, called: str, owner: str, only: str | None) -> tuple[str
     people = People(store)
     found = _work_called(store, called, store.course.homework(only))
     student = find_student(people, owner, other_than={holder for _, holder, _ in found})
+    index = names.Index({known: people.known(known) for known in people.students})
     for homework, holder, delivery in found:
         key, label = (delivery.key, delivery.label) if delivery else (f"folder {holder}", holder)
         once, always = answer_aliases(homework, key, label)
         people.remember(once, student, "instructor")
         if not only:
-            people.remember(always, student, "instructor")
+            # A name that is also somebody else's cannot mean this student from now on.
+            others = set(filter(people.is_listed, index.find(label))) - {student}
+            if not any(store.all(Seat, student=other) for other in others):
+                people.remember(always, student, "instructor")
             if kind_of(key) is Kind.CANVAS and not people.account(student) and " anon " not in key:
                 people.remember(key, student, "Canvas")
         is_occupied = store.course.folder("submitted", homework, student).exists()

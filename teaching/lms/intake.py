@@ -13,7 +13,7 @@ from teaching.course import cells, editions
 from teaching.course.errors import CourseError
 from teaching.gradebook.store import Store
 from teaching.gradebook.tables import Delivery, Intake, SavedSheet
-from teaching.lms import formats, upload
+from teaching.lms import formats, roster, upload
 from teaching.lms.model import Bundle, Kind, Options, Sheet, kind_of
 from teaching.lms.people import People
 from teaching.lms.seating import Seating, current_deliveries
@@ -36,7 +36,12 @@ def intake(
 ) -> News:
     """Everything is read and checked before anything changes."""
     news, saved = News(), None
-    sheet = formats.current_sheet(store, homework)
+    try:
+        sheet = formats.current_sheet(store, homework)
+    except CourseError:  # One that format 1 took may be unclear today. A new one replaces it.
+        if not sheet_path:
+            raise
+        sheet = None
     if sheet_path:
         given, saved = _read_sheet(store, homework, sheet_path, options)
         if not force and sheet and _is_older(store, given, saved, sheet):
@@ -60,8 +65,8 @@ def intake(
         if saved:
             _save_sheet(store, saved, row.id)
         seating = Seating(store, homework, sheet, People(store, row.id))
-        if saved:  # Work that came before the sheet finds its rows first.
-            seating.settle(fresh_sheet=not bundles)
+        if sheet:  # Work that is here already finds its rows first.
+            seating.settle(fresh_sheet=saved is not None and not bundles)
         Unpacker(store, seating, row.id, force, news).unpack(bundles)
     seating.settle(fresh_sheet=saved is not None)
     if sheet and saved:
@@ -174,7 +179,11 @@ def _check_pair(store: Store, homework: str, sheet: Sheet, bundles: list[Bundle]
             f"The download is from {min(kinds).title()}, but the sheet from {sheet.kind.title()}."
         )
     named = {key: label for key, label in work.items() if " anon " not in key}
-    if named and not formats.LMS[sheet.kind].owners(sheet, named):
+    if not named or formats.LMS[sheet.kind].owners(sheet, named):
+        return
+    # One or two strangers may just have enrolled late.
+    listed, keys = roster.index(sheet), {row.key for row in sheet.rows}
+    if len(named) > 2 or named.keys() & keys or any(map(listed.find, named.values())):
         raise CourseError(
             f"Nobody in the download is on the sheet, {sheet.table.name}. Are both from one "
             "assignment? Give the download together with its own sheet."

@@ -46,6 +46,7 @@ STATES = {
 # Should a language be missing, Moodle itself skips the row, and the next sheet shows that.
 WORDS_FOR_NO = "no nein non não nee nej nei ei nie ne nem nu hayır tidak нет ні όχι いいえ 否 لا"
 NO = set(map(names.key, WORDS_FOR_NO.split()))
+SLACK = timedelta(seconds=30)  # Moodle allows a minute. Half of that is left for wrong clocks.
 WEST, EAST = timedelta(hours=12), timedelta(hours=14)  # The time zones furthest from UTC.
 
 
@@ -151,17 +152,26 @@ def _place_by_order(table: Table, at: _Columns, values: list[set[str]], dates: l
     between = [i for i in range(at.identifier + 1, at.grade) if i not in dates and i != at.email]
     if not between:
         return
-    # A status is the first column that is never empty and, unlike a name or an id, repeats itself.
-    repeating = [
-        index
-        for index in between
-        if "" not in values[index]
-        and len({value.split(" - ")[0] for value in values[index]}) < len(table.rows)
-    ]
-    at.status = (repeating or between[1:] or between)[0]
+    at.status = max(between, key=lambda index: _likeness_to_a_status(table, index, at))
     if between[0] != at.status:
         at.name = between[0]
     at.team = next((index for index in between if index > at.status), None)
+
+
+def _likeness_to_a_status(table: Table, index: int, at: _Columns) -> tuple[int, ...]:
+    """A name, an id, a department or a team may stand on either side of the status."""
+    texts = column(table, index)
+    states = {line: text.split(" - ")[0] for line, text in texts.items()}
+    times = {} if at.handed_in is None else column(table, at.handed_in)
+    with_work = {states[line] for line, time in times.items() if time != "-"}
+    without = {states[line] for line, time in times.items() if time == "-"}
+    return (
+        all(state and not re.search(r"\d", state) for state in states.values()),
+        not with_work & without,
+        index != at.identifier + 1 and any(" - " in x or x.endswith(")") for x in texts.values()),
+        -len(set(states.values())),
+        index,
+    )
 
 
 def _row(table: Table, line: int, participant: int, at: _Columns) -> Row:
@@ -264,7 +274,7 @@ def _as_of(sheet: Sheet, row: Row) -> datetime:
     The sheet's own dates are in a zone that it does not name. The file's date has no such doubt,
     but saving the file again makes it late. So the row's dates set a bound on it.
     """
-    downloaded = datetime.fromtimestamp(sheet.downloaded, UTC)
+    downloaded = datetime.fromtimestamp(sheet.downloaded, UTC) - SLACK
     known = [time.replace(tzinfo=UTC) for time in row.times if time]
     if not known:
         return downloaded
@@ -275,4 +285,5 @@ def _as_of(sheet: Sheet, row: Row) -> datetime:
 
 
 def feedback_name(reply: str, homework: str) -> str | None:
-    return f"{reply}{homework}-feedback.html"
+    """Moodle's import has no way to reach the students who are in no team."""
+    return None if "_0_assignsubmission_" in reply else f"{reply}{homework}-feedback.html"

@@ -77,6 +77,10 @@ def _is_name(title: str) -> bool:
 def _name_columns(table: Table) -> list[int]:
     """First names first. A column of whole names makes the others needless."""
     found = [i for i, title in enumerate(table.header) if _is_name(title)]
+    if not found:  # Such as "Candidate name", if it is the only one and tells students apart.
+        named = [i for i, title in enumerate(table.header) if "name" in names.words(title)]
+        values = list(column(table, named[0]).values()) if len(named) == 1 else ["", ""]
+        return named if len(set(values)) == len(values) else []
     whole = [i for i in found if _bare(table.header[i]) in WHOLE_NAMES]
     return whole[:1] or sorted(found, key=lambda i: _bare(table.header[i]) not in FIRST_NAMES)
 

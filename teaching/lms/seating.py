@@ -50,6 +50,8 @@ class Seating:
         for key, label in work.items():
             if told := self.told(key, label, term=key not in found):
                 found[key] = [self.row_of[told]] if told in self.row_of else []
+                if not self.told(key, label, term=False) and self._spells_out_another(label, told):
+                    found[key] = []
             elif key in own and kind_of(key) is not Kind.NONE:
                 continue  # The LMS knows whose it is, and it is nobody's on this sheet.
             elif (student := self.people.meant_by(key)) in self.row_of:
@@ -62,6 +64,10 @@ class Seating:
         """Whose the instructor has said this work is."""
         once, always = answer_aliases(self.homework, key, label)
         return self.people.meant_by(once) or (self.people.meant_by(always) if term else None)
+
+    def _spells_out_another(self, label: str, student: str) -> bool:
+        """Somebody of that very name may have enrolled since the instructor's answer."""
+        return any(self.student_of.get(self.by_key[k]) != student for k in self.index.find(label))
 
     def _spelt_out(self, label: str) -> list[Row]:
         keys = self.index.find(label)
@@ -85,7 +91,8 @@ class Seating:
 
     def stand_in_for(self, bundle: Bundle, busy: set[str]) -> str:
         """Whose folder takes work that is on no row. The students in `busy` have other work."""
-        if student := self.told(bundle.key, bundle.label) or self.people.meant_by(bundle.key):
+        student = self.told(bundle.key, bundle.label) or self.people.meant_by(bundle.key)
+        if student and student not in self.row_of:
             return student
         is_account = kind_of(bundle.key) is Kind.CANVAS and " anon " not in bundle.key
         found = self.others.find(bundle.label) - busy - self.row_of.keys()

@@ -34,7 +34,7 @@ class _History:
     """What we have written into each row."""
 
     def __init__(self, store: Store, homework: str, sheet: Sheet):
-        self.kind = sheet.kind
+        self.sheet = sheet
         self.seats = {seat.key: seat for seat in store.all(Seat, homework=homework)}
         self.exports: dict[str, list[Export]] = defaultdict(list)
         for export in store.all(Export, homework=homework):
@@ -42,10 +42,13 @@ class _History:
 
     def address(self, row: Row) -> str:
         """A roster's rows can be sorted, so there a mark goes by its student."""
-        return str(self.seats[row.key].student) if self.kind is Kind.NONE else row.key
+        return str(self.seats[row.key].student) if self.sheet.kind is Kind.NONE else row.key
 
     def who(self, row: Row) -> str:
-        return self.seats[row.key].student or row.key
+        """As the LMS calls them, and as the gradebook does."""
+        called = row.name or row.email or self.sheet.table.rows[row.line][0]
+        student = self.seats[row.key].student
+        return f"{called} ({student})" if student else called
 
     def of(self, row: Row) -> list[Export]:
         return self.exports[self.address(row)]

@@ -4,12 +4,14 @@ import ast
 import asyncio
 import base64
 import builtins
+import functools
 import getpass
 import inspect
 import io
 import random
 import sys
 from collections.abc import Callable
+from types import CodeType
 from typing import Any
 
 import matplotlib
@@ -156,19 +158,28 @@ def run_test(source: str, names: dict[str, Any]) -> dict[str, Any]:
 
     The outcome has the `number` or the `truth` that its last line gives, or else the `failure`.
     """
-    line = 0
+    line, value = 0, None
     try:
-        statements = ast.parse(source).body
-        for statement in statements:
-            line = statement.end_lineno or 0
-            is_last = statement is statements[-1] and not source.rstrip().endswith(";")
-            if is_last and isinstance(statement, ast.Expr):
-                value = eval(compile(ast.Expression(statement.value), "<test>", "eval"), names)
-                return _worth(value) | {"line": line}
-            exec(compile(ast.Module([statement], []), "<test>", "exec"), names)
+        for last_line, code in _compiled(source):
+            line = last_line
+            value = eval(code, names)
+        return _worth(value) | {"line": line}
     except BaseException as error:  # pytest's failures are no Exception.
         return {"failure": error, "line": line}
-    return {"line": line}
+
+
+@functools.lru_cache(maxsize=100)
+def _compiled(source: str) -> list[tuple[int, CodeType]]:
+    """Each statement, with its last line. Only a closing expression has a value."""
+    statements, compiled = ast.parse(source).body, []
+    for statement in statements:
+        is_last = statement is statements[-1] and not source.rstrip().endswith(";")
+        if is_last and isinstance(statement, ast.Expr):
+            code = compile(ast.Expression(statement.value), "<test>", "eval")
+        else:
+            code = compile(ast.Module([statement], []), "<test>", "exec")
+        compiled.append((statement.end_lineno or 0, code))
+    return compiled
 
 
 def _worth(value: Any) -> dict[str, Any]:

@@ -47,6 +47,8 @@ def view(work: Work, holds: list[str]) -> dict[str, bytes]:
 
 
 def _safe(cell: cells.Cell) -> cells.Cell:
+    if "with_mark_scheme" in cell["metadata"]:
+        cell = cell | {"source": cell["metadata"]["with_mark_scheme"]}
     if cells.is_code(cell):
         return {"outputs": [], "execution_count": None} | cell
     if not (cells.is_students(cell) or cell.get("attachments")):

@@ -61,6 +61,9 @@ class Work:
             return digest([cell["source"] for cell in section if cells.is_students(cell)])
         else:  # An answer may say "see below" or "see the PDF".
             relevant = [cell for cell in section if cells.is_students(cell)]
+            if any(map(cells.is_code, relevant)):  # What it prints or draws depends on all above.
+                above = self.cells[: self.cells.index(section[0])]
+                relevant += [c for c in above if cells.is_students(c) and cells.is_code(c)]
             relevant += filter(_is_stray_prose, self.cells)
         sources = [cells.squeezed(cell["source"]) for cell in relevant]
         return digest(sources, sorted(extra.digest for extra in self.extras))

@@ -60,10 +60,11 @@ def test_stock_nbgrader_with_an_empty_config_grades_the_release(built):
         ("Sketch the four", "nand_weights = [-1, -1]\nnand_bias = 1.5", "can be read in hw1"),
         ("NOT (2 points)", "NOT (3 points)", "'3. NOT' says 3 points, but the cells .* have 2"),
         ("NAND (2 + 2 points)", "NAND [2 + 1 pts]", "says 3 points, but the cells .* have 4"),
+        ("XOR (3 points)", "XOR: 2 marks", "'5. XOR' says 2 points"),
         ("answers.txt", "NOR: -1, -1, -0.5", "never mentions"),
         ("hw1-Copy1.ipynb", (ROOT / "source/hw1/hw1.ipynb").read_text("utf-8"), "same questions"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_gate_refuses_and_keeps_the_old_files(term, old, new, message):
     master = term.root / "source/hw1/hw1.ipynb"
@@ -91,8 +92,11 @@ def test_the_handout_is_never_stale_and_keeps_a_students_work(term, tmp_path):
     for name in ("ps1", "ps2"):
         term.write_master(problem_set(name, wording="A corrected question."), name)
     term.write_master([], "unfinished")
+    for step in ("source", "release"):
+        shutil.rmtree(term.root / step / "hw1")
     assert "release/ps2/ps2.ipynb" in run(term.root, "course", "init", out, "--students")
     assert "A corrected question." in (out / "release/ps1/ps1.ipynb").read_text("utf-8")
     assert (out / "release/ps2/ps2.ipynb").read_text() == "somebody's answers"
+    assert not (out / "release/hw1/hw1.ipynb").exists()
     assert [path.name for path in (out / "notebooks").iterdir()] == ["mine.ipynb"]
     assert "instructor's files" in run(term.root, "course", "init", ".", "--students", status=1)

@@ -69,7 +69,7 @@ def test_update_replaces_only_what_nobody_changed(installed, tmp_path):
     written = json.loads((tmp_path / copies.LIST).read_bytes())
     for path in (old, master, tmp_path / "release/hw1/hw1.ipynb"):
         path.write_bytes(path.read_bytes().replace(b"NAND", b"NND").replace(b"Moodle", b"Mdl"))
-        written[path.relative_to(tmp_path).as_posix()] = [copies._digest(path.read_bytes())]
+        written[path.relative_to(tmp_path).as_posix()] = copies._digest(path.read_bytes())
     del written[new.name]
     (tmp_path / copies.LIST).write_text(json.dumps(written))
     edited.write_text("my own rules")

@@ -69,8 +69,8 @@ def test_a_stale_gradebook_is_pointed_out_and_a_fresh_one_shows_what_is_missing(
     assert term.export() == first
     assert "fresh gradebook" in term.said
     term.grade(sheet=gradebook("4.00"))
-    assert "bee-2-bob: exported 10, sheet has no mark" in term.said
-    assert "ay-ada: exported" not in term.said
+    assert "(bee-2-bob): exported 10, sheet has no mark" in term.said
+    assert "(ay-ada): exported" not in term.said
 
 
 def test_attachment_numbers_say_which_download_is_newer(term):
@@ -120,3 +120,12 @@ def test_feedback_opens_under_the_name_that_canvas_gives_it(term):
     page = zipfile.ZipFile(io.BytesIO(feedback["bob_8_902_work.zip"])).read("ps1-feedback.html")
     assert b"2 of 10 points" in page
     assert "No mark yet" in (term.out / "by-hand/two-tom.html").read_text("utf-8")
+
+
+def test_a_late_enrolment_waits_for_a_sheet_that_has_them(term):
+    assert (
+        term.grade({"new_9_901_ps1.ipynb": term.worth(5)}, gradebook())["new"].wait
+        is Wait.UNCLAIMED
+    )
+    term.grade(sheet=gradebook() + '"New, Nia",9,009,nia,A,,,,\n')
+    assert term.marks("9") == [10]

@@ -43,7 +43,7 @@ def test_a_roster_keeps_every_cell_and_only_a_formula_is_defused(term):
     term.grade({"student01.ipynb": term.worth(5), "bob.ipynb": term.worth(5)}, "\n".join(rows))
     rows[1], rows[3] = rows[1].replace(",,", ",5.00,"), rows[3].replace("=", "'=")
     assert written(term).decode().splitlines() == rows
-    assert "bob-bee: the sheet has 4, and ours is 5" in term.said
+    assert "(bob-bee): the sheet has 4, and ours is 5" in term.said
 
 
 def test_our_own_export_can_serve_as_the_next_roster(term):
@@ -60,9 +60,10 @@ def test_our_own_export_can_serve_as_the_next_roster(term):
         "Course:,Circles,Spring\n\nID,Name\n1001,Ada Ay\n1002,Bob Bee\n",
         "Student ID,Student name,Advisor name,Advisor email\n1001,Ada Ay,Zed,z@x.org\n"
         "1002,Bob Bee,Zed,z@x.org\n",
+        "Candidate name,Candidate number\nAda Ay,1001\nBob Bee,1002\n",
         "Student,ID,Section\nAda Ay,1001,A\nBob Bee,1002,A\n",
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_notes_titles_and_other_peoples_columns_change_nothing(term, sheet):
     term.grade({"Ada Ay.ipynb": term.worth(5), "1002.ipynb": term.worth(2)}, sheet)
@@ -156,7 +157,8 @@ def test_the_column_options_for_an_lms(term):
 )
 def test_an_unclear_sheet_is_refused_before_anything_changes(term, sheet, options, message):
     with pytest.raises(CourseError, match=message):
-        term.grade({"a_1_assignsubmission_file/ps1.ipynb": term.worth(5)}, sheet, **options)
+        files = {"İsmail Şahin_1_assignsubmission_file/ps1.ipynb": term.worth(5)}
+        term.grade(files, sheet, **options)
     assert not (term.root / "submitted").exists()
     assert term.students() == []
 

@@ -209,3 +209,14 @@ def test_another_homeworks_download_is_refused_at_the_door(term):
     assert term.students() == []
     everyone = term.grade({"ada.ipynb": term.worth(5, "ps2"), "bob.ipynb": term.worth(2)})
     assert (everyone["ada"].wait, everyone["bob"].wait) == (Wait.HELD, None)
+
+
+def test_an_answer_never_takes_a_later_file_from_its_rightful_owner(term):
+    roster = "ID,Name\n701,Sam Lee\n702,Sam Lee\n703,Ali Kaya\n"
+    term.grade({"Sam Lee.ipynb": term.worth(5), "Ali Can Kaya.ipynb": term.worth(2)}, roster)
+    term.do(who, "Sam Lee", "702")
+    term.do(who, "Ali Can Kaya", "703")
+    assert term.marks("701", "702", "703") == [None, 5, 2]
+    files = {"Sam Lee.ipynb": term.worth(5, "ps2"), "Ali Can Kaya.ipynb": term.worth(2, "ps2")}
+    everyone = term.grade(files, roster + "704,Ali Can Kaya\n", "ps2")
+    assert [standing.wait for standing in everyone.values()] == [Wait.UNCLAIMED] * 2

@@ -51,7 +51,7 @@ def test_a_change_made_after_the_download_is_still_protected(term, site, zone):
     assert moodle.grades()[:2] == [99, 50]
     moodle.upload_grades(term.export(sheet=moodle.worksheet(term)))
     assert moodle.grades()[:2] == [99, 50]
-    assert "ada-ay: the sheet has 99.00, and ours is 50" in term.said
+    assert "Ada Ay (ada-ay): the sheet has 99.00, and ours is 50" in term.said
 
 
 def test_saving_the_sheet_again_days_later_does_not_lift_the_protection(term, site):
@@ -79,7 +79,7 @@ def test_a_changed_mark_asks_for_a_fresh_sheet_which_shows_what_did_not_arrive(t
     assert "Needs a fresh worksheet" in term.said
     assert moodle["Ada Ay"].grade == 50
     moodle.upload_grades(term.export(sheet=moodle.worksheet(term)))
-    assert "ada-ay: exported 80, sheet has 50.00" in term.said
+    assert "Ada Ay (ada-ay): exported 80, sheet has 50.00" in term.said
     assert "fresh" not in term.said
     assert moodle["Ada Ay"].grade == 80
 
@@ -117,7 +117,7 @@ def test_a_capped_mark_is_reported(term, site):
     term.mark("ada-ay", why=5, extra=1)
     moodle.upload_grades(term.export())
     assert moodle["Ada Ay"].grade == 100
-    assert "ada-ay: 110 became 100" in term.said
+    assert "Ada Ay (ada-ay): 110 became 100" in term.said
 
 
 @languages
@@ -129,7 +129,7 @@ def test_a_draft_and_a_locked_row_wait(term, site, words):
     everyone = term.grade(moodle.download(), moodle.worksheet(term))
     assert everyone["bob-bee"].wait is Wait.DRAFT
     assert len(term.export()) == 1
-    assert "cem-cee: ours is 50" in term.said
+    assert "(cem-cee): ours is 50" in term.said
     assert not any("Bob" in name for name in term.feedback())
     moodle["Bob Bee"].state = "submitted"
     round_trip(term, moodle)
@@ -218,6 +218,7 @@ def test_blind_marks_reach_their_students_when_names_are_shown(term, site, words
     first, _ = term.grade(moodle.download(), moodle.worksheet(term))
     assert len(term.students()) == 3
     term.mark(first, why=4)
+    term.grade(moodle.download())
     round_trip(term, moodle)
     assert moodle.grades() == [90, 20, None, None]
     moodle.blind = False
@@ -249,3 +250,34 @@ def test_of_two_statuses_in_another_language_the_instructor_names_one(term, site
     term.grade(handed_in="Zur Bewertung abgegeben")
     round_trip(term, moodle)
     assert moodle.grades() == [50, None, 50, None]
+
+
+def test_students_in_no_team_get_their_mark_and_their_feedback_by_hand(term, site):
+    moodle = site()
+    moodle.form_teams(A=["Ada Ay"])
+    moodle["Bob Bee"].team, moodle.teams["Default group"] = "Default group", 0
+    moodle.hand_in("Bob Bee", term.worth(5))
+    files = {(name.replace("_0_", "_"), time): x for (name, time), x in moodle.download().items()}
+    term.grade(files, moodle.worksheet(term))
+    assert (term.marks("Bob Bee"), term.feedback()) == ([50], {})
+    assert (term.out / "by-hand/default-group.html").is_file()
+
+
+def test_further_columns_in_another_language(term):
+    header = "Identificador,Nombre completo,Departamento,Estado,Grupo,Calificación,Máxima,"
+    header += "Se puede cambiar,Modificación (entrega),Modificación (calificación)"
+    date = '"lunes, 2 de marzo de 2026, 14:10"'
+    states = ["Enviado para calificar", "Borrador (no enviado)", "Enviado para calificar"]
+    rows = [
+        f"Participante {n},{NAMES[n]},Física,{state},Equipo {'ABC'[n]},,10,"
+        f"{'No' if n == 2 else 'Sí'},{date},-"
+        for n, state in enumerate(states)
+    ]
+    files = {
+        f"Equipo {x}_{n}_assignsubmission_file/a.ipynb": term.worth(5)
+        for n, x in enumerate("CAB", 1)
+    }
+    term.grade(files, "\n".join([header, *rows]))
+    assert [(row["Nombre completo"], row["Calificación"]) for row in term.export()] == [
+        ("Ada Ay", "5.00")
+    ]

@@ -5,7 +5,7 @@ import json
 import re
 
 import pytest
-from kit import RIGHT_AREA, index_of, photo
+from kit import RIGHT_AREA, ROOT, index_of, photo, problem_set, prose
 from nbconvert import HTMLExporter
 
 from teaching.submission import markup
@@ -35,6 +35,7 @@ PICTURES = [
     (r"![a](C:\Users\me\My Proof.PNG)", {}, {"my proof.png": photo()}),
     ("![a][1]\n\n[1]: a.tif", {}, {"a.tif": photo("TIFF")}),
     ("See [my proof](a.png).", {}, {"a.png": photo()}),
+    ("From my phone.", {}, {"IMG_0002.HEIC": (ROOT / "tests/data/teal.heic").read_bytes()}),
     ("See the photo.", {}, {"IMG_0001.JPG": photo("JPEG") + bytes(2_000_000)}),
 ]
 
@@ -150,3 +151,14 @@ def test_the_report_counts_full_marks_and_mistakes(term):
     report = (term.out / "report.html").read_text("utf-8")
     assert re.search("<b>2</b><td>Every row is the opposite.*lecture 2, section 3", report)
     assert "cut short" in report
+
+
+def test_a_mark_scheme_is_for_the_marker_only(term):
+    scheme = "=== BEGIN MARK SCHEME ===\nOne point for a compass.\n=== END MARK SCHEME ==="
+    task = prose(f"## Draw it (1 point)\n\nOn paper.\n\n{scheme}", "ps1-draw", points=1)
+    task["metadata"]["nbgrader"] |= {"task": True, "grade": False}
+    term.author(problem_set(more=[task]))
+    assert term.grade({"ada.ipynb": term.worth(5)})["ada"].scores["ps1/ps1-draw"] is None
+    assert "compass" in term.view("ada")
+    (page,) = term.feedback().values()
+    assert (b"On paper." in page, b"compass" in page) == (True, False)

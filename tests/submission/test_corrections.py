@@ -108,3 +108,14 @@ def test_a_test_added_to_an_old_question_is_simply_run(term):
     term.write_master(master)
     term.grade()
     assert term.marks("ada", "bob") == [10, 2]
+
+
+@pytest.mark.parametrize(("old", "new"), [("PI", "CIRCLE"), ("area(", "surface(")])
+def test_a_name_that_a_correction_changed_holds_the_answers_that_use_the_old_one(term, old, new):
+    handed_in, master = term.worth(2), problem_set()
+    for listed in master:
+        listed["source"] = listed["source"].replace(old, new)
+    term.write_master(master)
+    standing = term.grade({"ada.ipynb": handed_in})["ada"]
+    assert (standing.wait, standing.scores["ps1/ps1-rim-check"]) == (Wait.HELD, 0)
+    assert "corrected after release" in standing.record.held[0]
