@@ -130,7 +130,7 @@ def test_a_damaged_gradebook_gets_a_plain_message(term, harm):
 
 def test_a_locked_gradebook_gets_a_plain_message(term):
     term.grade({"ada.ipynb": term.worth(5)})
-    term.configure("c.CourseDirectory.db_url = 'sqlite:///gradebook.db?timeout=0.1'")
+    term.configure(f"c.CourseDirectory.db_url = 'sqlite:///{term.root}/gradebook.db?timeout=0.1'")
     with sqlite3.connect(term.root / "gradebook.db") as other:
         other.execute("BEGIN IMMEDIATE")
         assert "is locked" in run(term.root, "course", "grade", "ps1", "--force", status=1)
