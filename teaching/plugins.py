@@ -4,7 +4,9 @@ Each of nbgrader's converters makes an exporter of a class that the settings nam
 through its list of assignments. Ours do the whole job when they are made, and empty that list.
 """
 
+import contextlib
 import fnmatch
+import io
 from typing import Any
 
 from nbconvert.exporters import Exporter
@@ -36,8 +38,9 @@ class Build(_Takeover):
     def run(self, course: Course, homework: str, converter: Any) -> None:
         from teaching.commands.build import build
 
-        build(course, homework)
-        converter.log.info("%s passed the release gate, and is built.", homework)
+        with contextlib.redirect_stdout(printed := io.StringIO()):
+            build(course, homework)
+        converter.log.info(printed.getvalue().strip())  # Formgrader shows only the log.
 
 
 class Grade(_Takeover):

@@ -1,5 +1,6 @@
 """Run a notebook in a real kernel, and keep only what is the same on every run."""
 
+import logging
 from pathlib import Path
 
 from nbclient import NotebookClient
@@ -13,6 +14,7 @@ def execute(notebook: NotebookNode, folder: Path, allow_errors: bool = False) ->
     NotebookClient(
         notebook,
         timeout=120,
+        log=logging.Logger("kernel", logging.ERROR),  # Not Formgrader's, which would show it all.
         allow_errors=allow_errors,
         record_timing=False,
         shutdown_kernel="immediate",  # A polite shutdown can stall for three seconds.

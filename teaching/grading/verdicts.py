@@ -51,7 +51,9 @@ def _failure(outcome: dict[str, Any], whole: str, visible: str) -> Verdict:
     if not isinstance(line, int) or line > _visible_lines(whole, visible):
         # A student who may hand in again could build a table from a hidden case's numbers. So
         # they get only a hint that is printed, word for word, in what they were given.
-        return Verdict(0, HIDDEN, hint if hint in _texts(visible) | _public_hints() else FAILED)
+        if hint in _texts(visible) or hint in _public_hints():
+            return Verdict(0, HIDDEN, hint)
+        return Verdict(0, hint=HIDDEN)
     if hint:
         return Verdict(0, observed, hint)
     kinds = outcome.get("kinds")

@@ -14,6 +14,7 @@ from teaching.lms.model import (
     Row,
     Sheet,
     as_csv,
+    column,
     email_column,
     email_in,
     number,
@@ -39,11 +40,13 @@ def read_sheet(table: Table, homework: str, options: Options) -> Sheet | None:
     assignments = [title for title in table.header if ASSIGNMENT.fullmatch(title)]
     if not (named and {"id", "section"} <= at.keys()):
         return None
-    possible = [row for row in table.rows.values() if "points possible" in " ".join(row).lower()]
-    if not (assignments or possible or "sis user id" in at or options.lms == Kind.CANVAS):
+    has_points = "points possible" in map(names.key, column(table, at.get("student", 0)).values())
+    if not (assignments or has_points or "sis user id" in at or options.lms == Kind.CANVAS):
         return None
     grade = table.index(options.grade_column or _column_for(homework, assignments, table))
-    maximum = number(possible[0][grade]) if possible else None
+    # "Points Possible" is the first row that has a number for us, and is nobody's.
+    nobodys = [cells for cells in table.rows.values() if not cells[at["id"]].strip()]
+    maximum = next(filter(None, (number(cells[grade]) for cells in nobodys)), None)
     assignment = ASSIGNMENT.fullmatch(table.header[grade])
     users = table.index(options.id_column) if options.id_column else at["id"]
     emails, rows = email_column(table, range(at["section"])), []
@@ -52,9 +55,9 @@ def read_sheet(table: Table, homework: str, options: Options) -> Sheet | None:
         if not user:
             continue
         text = {title: cells[index].strip() for title, index in at.items()}
-        name = text.get("student") or f"{text.get('lastname')}, {text.get('firstname')}"
+        name = ", ".join(filter(None, map(text.get, ("student", "lastname", "firstname"))))
         row = Row(line, f"Canvas {user[1]}", name, email_in(cells, emails))
-        row.account, row.mark, row.maximum = row.key, cells[grade].strip(), maximum or None
+        row.account, row.mark, row.maximum = row.key, cells[grade].strip(), maximum
         row.ids = {
             title: text[title] for title in ("sis user id", "sis login id") if text.get(title)
         }

@@ -126,7 +126,7 @@ def _find_columns(table: Table, identifier: int, options: Options) -> _Columns |
         at.changeable = titled("grade can be changed")
         at.handed_in = titled("last modified (submission)")
         at.marked = titled("last modified (grade)")
-        at.email = email_column(table, range(len(titles) if at.status is None else at.status))
+        at.email = titled("email address")
     else:
         _place_by_order(table, at, values, dates)
     return at
@@ -183,7 +183,8 @@ def _row(table: Table, line: int, participant: int, at: _Columns) -> Row:
     row = Row(line, f"Moodle {participant}", text(at.name), email_in(cells, at.email))
     row.mark, row.maximum, row.team = text(at.grade), number(text(at.maximum)), text(at.team)
     if not row.maximum:
-        raise ValueError(f"{table.name}, line {line}: the maximum grade is missing.")
+        found = f"{text(at.maximum)!r:.40}"
+        raise ValueError(f"{table.name}, line {line}: the maximum grade, {found}, is no number.")
     row.status, *remarks = text(at.status).split(" - ")
     row.late = any(remark.lower().endswith(" late") for remark in remarks)
     row.locked = names.key(text(at.changeable)) in NO

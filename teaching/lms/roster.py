@@ -51,7 +51,8 @@ def read_sheet(table: Table, homework: str, options: Options) -> Sheet:
         row = Row(line, f"line {line}", name, email_in(cells, emails), mark=cells[grade].strip())
         row.ids = {names.key(table.header[i]): cells[i].strip() for i in ids if cells[i].strip()}
         row.maximum = number(maxima.get(line, "")) or None
-        if not (row.name or row.email or row.ids):
+        is_remark = parts and not re.search(r"\d", "".join(row.ids.values()))  # Such as "Total".
+        if not (row.name or row.email) and (is_remark or not row.ids):
             continue
         if maxima and not row.maximum:
             raise ValueError(f"{table.name}, line {line}: the maximum is missing.")

@@ -13,6 +13,10 @@ from teaching.course import cells
 from teaching.submission import extras, markup
 from teaching.submission.work import Work
 
+# Chromium lines up the columns of a formula only if a style says so.
+ALIGNMENT = """<style>mtd[columnalign=left] {text-align: -webkit-left; padding-left: 0}
+mtd[columnalign=right] {text-align: -webkit-right; padding-right: 0}</style>""".replace("\n", " ")
+
 
 def view(work: Work, holds: list[str]) -> dict[str, bytes]:
     """The files by name. `holds` are the reasons why a person has to look."""
@@ -54,6 +58,8 @@ def _safe(cell: cells.Cell) -> cells.Cell:
     if not (cells.is_students(cell) or cell.get("attachments")):
         return cell
     rendered = markup.render(cell["source"], cell.get("attachments"))
+    if "columnalign" in rendered:
+        rendered += ALIGNMENT
     return _html(rendered) | {"metadata": cell["metadata"]}
 
 

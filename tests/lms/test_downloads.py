@@ -60,14 +60,16 @@ def test_our_own_export_can_serve_as_the_next_roster(term):
         "Course:,Circles,Spring\n\nID,Name\n1001,Ada Ay\n1002,Bob Bee\n",
         "Student ID,Student name,Advisor name,Advisor email\n1001,Ada Ay,Zed,z@x.org\n"
         "1002,Bob Bee,Zed,z@x.org\n",
+        "ID,Name,Midterm\n1001,Ada Ay,1\n1002,Bob Bee,2\nTotal,,3\n",
         "Candidate name,Candidate number\nAda Ay,1001\nBob Bee,1002\n",
         "Student,ID,Section\nAda Ay,1001,A\nBob Bee,1002,A\n",
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_notes_titles_and_other_peoples_columns_change_nothing(term, sheet):
     term.grade({"Ada Ay.ipynb": term.worth(5), "1002.ipynb": term.worth(2)}, sheet)
     assert term.marks("1001", "1002") == [5, 2]
+    assert len(term.students()) == 2
 
 
 @pytest.mark.parametrize("ids", [("2021_001", "2021_002"), ("2021_101", "2022_102")])
