@@ -94,7 +94,12 @@ def newton(X: ArrayLike, t: ArrayLike, most_steps: int = 50) -> Array:
     """
     X = numbers(X, "X", ("N", "K"))
     t = labels(t, "t", len(X))
-    columns, side = np.ascontiguousarray(X.T), 2.0 * t - 1
+    # Newton's steps are the same along any axes, so take ones along which X is evenly spread.
+    # Far from the origin, its own columns are so nearly parallel that rounding would hide a step.
+    _, spreads, axes = np.linalg.svd(np.linalg.qr(X, mode="r"), full_matrices=False)
+    spanned = spreads > 1e-15 * max(X.shape) ** 0.5 * spreads.max(initial=0)
+    to_weights = axes[spanned] / spreads[spanned, None]
+    columns, side = to_weights @ X.T, 2.0 * t - 1
     path = [np.zeros(len(columns))]
     for _ in range(whole(most_steps, "most_steps")):
         a = path[-1] @ columns
@@ -107,4 +112,4 @@ def newton(X: ArrayLike, t: ArrayLike, most_steps: int = 50) -> Array:
         if move @ downhill < 1e-12:
             break
         path.append(path[-1] + move)
-    return np.array(path)
+    return np.array(path) @ to_weights

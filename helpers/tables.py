@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -99,9 +100,9 @@ def parse_table(
     """`is_heading` knows the headings that the caller expects, which helps to find the header."""
     if len(content) > MOST_BYTES:
         raise ValueError(f"{name} is larger than the limit of {MOST_BYTES // 10**6} MB.")
-    text = from_bytes(
-        content, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=1
-    ).best()
+    encodings = [encoding] if encoding else ENCODINGS
+    readings = from_bytes(content, cp_isolation=encodings, threshold=1)  # However odd it looks.
+    text = min(readings, key=lambda reading: not reading.encoding.startswith("utf"), default=None)
     if text is None or str(text).startswith("PK\x03") or "\0" in str(text):
         problem = (
             f"not in {encoding}" if encoding else "not a text file in an encoding that we know"
@@ -144,14 +145,14 @@ def _header_line(rows: dict[int, list[str]], is_heading: Callable[[str], bool]) 
 def read_points(path: str | Path, x1: str, x2: str, label: str) -> tuple[Array, Labels, list[str]]:
     """Two columns of numbers, the class of each row, and the classes' names.
 
-    Rows with a missing value are left out.
+    Rows with a missing number or an empty class are left out. Any other text is a class, as it is
+    spelt: "a" and "A" are two, and "NA" is one.
     """
     table = read_table(path)
     X = np.column_stack([table.numbers(x1), table.numbers(x2)])
-    names = np.array([" ".join(x.casefold().split()) for x in table.column(label).values()], object)
-    complete = np.isfinite(X).all(axis=1) & np.array(
-        [x not in MISSING - {"-"} for x in names], bool
-    )
+    spelt = (unicodedata.normalize("NFC", text) for text in table.column(label).values())
+    names = np.array([" ".join(text.split()) for text in spelt], object)
+    complete = np.isfinite(X).all(axis=1) & (names != "")
     classes, y = np.unique(names[complete], return_inverse=True)
     if len(y) < 4:
         raise ValueError(f"{table.name} has {len(y)} complete rows. At least 4 are needed.")

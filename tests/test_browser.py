@@ -58,7 +58,9 @@ def test_the_playground_plays_obeys_and_reads_an_upload(lab, tmp_path):
 
     panel.get_by_label("data").select_option(label="your CSV")
     (tmp_path / "bad.csv").write_text("a,b,kind\n1,2,x\n3,<b>oops</b>,y\n")
+    (tmp_path / "large.csv").write_text("1,2,a\n" * 2_500_000)
     for file, text in [
+        (tmp_path / "large.csv", "larger than the limit"),
         (tmp_path / "bad.csv", "line 3"),
         (ROOT / "notebooks/data/penguins.csv", "342 complete rows"),
     ]:
@@ -66,6 +68,41 @@ def test_the_playground_plays_obeys_and_reads_an_upload(lab, tmp_path):
             panel.get_by_role("button", name="Upload").click()
         chooser.value.set_files(file)
         expect(panel).to_contain_text(text)
+
+
+def test_running_the_playground_again_stops_the_old_one(lab):
+    page, address = lab
+    open_notebook(page, address, "notebooks/08_playground.ipynb")
+    command(page, "notebook:run-all-cells")
+    panel = page.locator(".jp-OutputArea-output", has_text="training share")
+    panel.locator("button.widget-toggle-button").click()
+    expect(panel).to_contain_text(re.compile(r"Step [1-9]"))
+    in_kernel(page, "from helpers.playground import Playground as P; old = P.latest")
+    command(page, "notebook:run-all-cells")
+    expect(panel).to_contain_text("Step 0")
+    time.sleep(0.5)
+    in_kernel(page, "steps = old.run.curve[-1][0]")
+    time.sleep(0.5)
+    assert in_kernel(page, "assert old.run.curve[-1][0] == steps > 0") == "ok"
+
+
+def in_kernel(page, code):
+    kernel = "jupyterapp.shell.currentWidget.sessionContext.session.kernel"
+    script = f"code => {kernel}.requestExecute({{code}}).done.then(reply => reply.content.status)"
+    return page.evaluate(script, code)
+
+
+def test_a_saved_lecture_opens_with_its_stills_once_the_kernel_has_gone(lab):
+    page, address = lab
+    open_notebook(page, address, "notebooks/02_gates.ipynb")
+    command(page, "notebook:run-all-cells")
+    expect(page.locator(".jp-OutputArea-output", has_text="threshold θ")).to_be_visible()
+    command(page, "docmanager:save")
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+    open_notebook(page, address, "notebooks/02_gates.ipynb")
+    cell = page.locator(".jp-CodeCell", has_text="explorers.gate()")
+    expect(cell.locator(".jp-RenderedImage img")).to_have_count(1)
+    expect(page.locator(".jp-Notebook")).not_to_contain_text("model not found")
 
 
 def test_a_homework_check_gives_a_hint_and_then_passes(lab):

@@ -1,17 +1,23 @@
 import gc
+import itertools
 import tracemalloc
 
 import ipywidgets
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from kit import ROOT, read
+from matplotlib.lines import Line2D
+from matplotlib.patches import Polygon
 
 from benchmarks.explorers import SLIDERS
 from helpers import datasets, explorers
 from helpers.explorers.geometry import polygon_accuracy
 from helpers.playground import Playground, words
 from helpers.playground.run import FEATURES, Run, Setup
+from helpers.plots import circuits
 
 PENGUINS = str(ROOT / "notebooks/data/penguins.csv")
 
@@ -27,6 +33,42 @@ def test_every_control_works_at_both_ends(name):
             frames.add(bytes(explorer.screen.image.value))
         control.value = start
         assert len(frames) > 1, control.description
+
+
+@pytest.mark.parametrize("name", ["distance", "polygon", "descent", "xnor_training", "fold"])
+def test_the_shapes_stay_in_view_wherever_the_sliders_are(name):
+    explorer = getattr(explorers, name)()
+    stops = [np.linspace(c.min, c.max, 5).astype(type(c.value)) for c in explorer.controls.values()]
+    if name == "xnor_training":
+        stops = [[30], [1, 2, 25], [0, 3, 99]]
+    for values in itertools.product(*stops):
+        explorer.update(*values)
+        for artist in explorer.screen.moving:
+            if not isinstance(artist, Line2D | Polygon) or artist.get_zorder() == 0:
+                continue
+            path = artist.get_transform().transform_path(artist.get_path())
+            frame = artist.axes.bbox.padded(1)
+            if artist.get_zorder() == 4:  # An endless line only has to cross the picture.
+                assert path.intersects_bbox(frame, filled=False), values
+            else:
+                assert frame.count_contains(path.vertices) == len(path.vertices), values
+
+
+@given(st.lists(st.tuples(st.integers(0, 99), st.integers(0, 99)), min_size=1, max_size=12))
+def test_no_wire_runs_through_a_gate(choices):
+    signals, circuit = ["x1", "x2", "x3"], {}
+    for gate, pair in enumerate(choices):
+        circuit[gate] = tuple(signals[n % len(signals)] for n in pair)
+        signals.append(gate)
+    at, wires = circuits.layout(circuit)
+    assert len(set(at.values())) == len(at)
+    assert {(start[0], end[0]) for start, end in wires if start[0] != end[0]} == {
+        (signal, gate) for gate, pair in circuit.items() for signal in pair
+    }
+    for start, end in wires:
+        along = np.linspace(at[start], at[end], 50)
+        for place in at.keys() - {start, end}:
+            assert np.linalg.norm(along - at[place], axis=1).min() > circuits.RADIUS
 
 
 def test_nothing_piles_up_over_a_thousand_frames():
@@ -101,6 +143,27 @@ def test_divergence_pauses_and_names_the_learning_rate():
     playground.clock.value += 1
     assert "learning_rate=10" in playground.status.value
     assert not playground.play.value
+
+
+@pytest.mark.parametrize("activation", ["tanh", "relu", "leaky", "logistic", "absolute", "linear"])
+@pytest.mark.parametrize(("rate", "warned"), [(10.0, True), (0.03, False)])
+def test_too_large_a_learning_rate_gets_a_message(activation, rate, warned):
+    playground = Playground()
+    playground.activation.value, playground.settings["learning_rate"].value = activation, rate
+    said = ""
+    for _ in range(10):
+        playground.step()
+        said += playground.status.value
+    assert ("alert" in said) == warned
+
+
+def test_the_code_goes_when_it_would_be_wrong():
+    playground = Playground()
+    for change in (playground.step, lambda: setattr(playground.settings["reg"], "value", 0.01)):
+        playground.buttons["Show me the code"].click()
+        assert "Net(" in playground.text.value
+        change()
+        assert playground.text.value == ""
 
 
 def test_the_formula_is_the_network():

@@ -92,9 +92,26 @@ def test_quick_question_replies(label, capsys):
         assert reply in capsys.readouterr().out
 
 
+@pytest.mark.parametrize(
+    ("label", "right", "wrong"),
+    [
+        ("7a", [1.26, 1.263, 1.2626, 1.3, 1.25 / 0.99], [1.25, 1.27, 1]),
+        ("1e", [0.135, 0.14, np.exp(-2), np.array([0.1353])], [0.137, 0.1, 0.134, np.nan]),
+        ("2c", [-1.5, "-1.5", 1 - 2.5], [-1.48, -1, -2, 1.5]),
+        ("3a", [347, 346.6, 346.57, 500 * np.log(2)], [350, 345, 346.9, np.inf]),
+        ("1d", [0.2, 1 - 0.8], [0.201, 0, [0.2, 0.2]]),
+    ],
+)
+def test_a_quick_answer_is_right_to_the_digits_that_it_gives(label, right, wrong, capsys):
+    for answer in right + wrong:
+        quick_check(label, answer)
+    signs = [line[0] for line in capsys.readouterr().out.splitlines()]
+    assert signs == ["✓"] * len(right) + ["✗"] * len(wrong)
+
+
 COMPUTED = {
     "1d": lambda: activations.logistic(-np.log(4)),
-    "1e": lambda: np.mean(activations.metropolis(-2, -np.ones(10**6), seed=0) == 1),
+    "1e": lambda: np.mean(activations.metropolis(-2, -np.ones(10**6), seed=0) == 1).round(2),
     "2b": lambda: next(x for x in range(9) if sum(gates.fire([3, 3], gates.rows(), 0, x)) == 1),
     "3a": lambda: neuron.error(np.zeros(3), *datasets.notes_points()),
     "3b": lambda: neuron.descend([[4, 2, 1]], [0], 0.1, 1)[1, 0],

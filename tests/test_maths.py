@@ -40,6 +40,13 @@ def test_newton_separates_separable_points(seed, n):
     assert neuron.misplaced(neuron.newton(*data)[-1], *data) == 0
 
 
+@pytest.mark.parametrize(("shift", "scale"), [(1e4, 1), (1e8, 1), (1e3, 1e-3), (0, 1e9), (0, 1e-9)])
+def test_newton_separates_points_at_any_place_and_scale(shift, scale):
+    X, t = datasets.line_points(200, seed=1)
+    X = X * [scale, scale, 1] + [shift, -shift, 0]
+    assert neuron.misplaced(neuron.newton(X, t)[-1], X, t) == 0
+
+
 def test_newton_finds_the_minimum_that_scikit_learn_finds():
     noisy = np.concatenate([1 - t[:60], t[60:]])
     peer = LogisticRegression(C=np.inf, fit_intercept=False, solver="newton-cholesky", tol=1e-10)

@@ -1,3 +1,5 @@
+import unicodedata
+
 import pytest
 
 from helpers import tables
@@ -15,6 +17,8 @@ GERMAN = "size;mass;kind\n1,5;2.000;Ağaç\n2,25;31,5;çalı\n-3;4;Ağaç\n0,5;1
         CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN.replace(",", " , ").replace("size", "SIZE").encode(),
         ("My data, spring,\n,,\n" + CLEAN + ",,\n7,NA,çalı\n").encode(),
+        CLEAN.replace("Ağaç", unicodedata.normalize("NFD", "Ağaç"), 1).encode(),
+        CLEAN.replace("\n", ",\n").replace("31.5,çalı,", "31.5,çalı,weighed twice").encode(),
         ("sep=;\n" + GERMAN).encode(),
         CLEAN.replace("2000", '"2,000"').encode(),
     ],
@@ -23,7 +27,7 @@ def test_a_file_as_saved_reads_like_a_clean_one(tmp_path, content):
     (tmp_path / "a.csv").write_bytes(content)
     X, y, names = tables.read_points(tmp_path / "a.csv", "size", "mass", "kind")
     assert X.tolist() == [[1.5, 2000], [2.25, 31.5], [-3, 4], [0.5, 100]]
-    assert (y.tolist(), names) == ([0, 1, 0, 1], ["ağaç", "çalı"])
+    assert (y.tolist(), names) == ([0, 1, 0, 1], ["Ağaç", "çalı"])
 
 
 @pytest.mark.parametrize(
@@ -56,3 +60,19 @@ def test_a_files_words_stay_text_in_the_playground(tmp_path):
         playground.buttons[button].click()
         assert "&lt;i&gt;" in playground.text.value
     assert "&lt;img&gt;" in playground.status.value
+
+
+def test_every_class_is_kept_as_it_is_spelt(tmp_path):
+    rows = [f"{i},{i % 3},{kind}" for i, kind in enumerate(["a", "A", "NA", "EU", ""] * 2)]
+    (tmp_path / "a.csv").write_text("\n".join(["u,v,kind", *rows]))
+    _, y, names = tables.read_points(tmp_path / "a.csv", "u", "v", "kind")
+    assert [names[k] for k in y] == ["a", "A", "NA", "EU"] * 2
+
+
+@pytest.mark.parametrize(("title", "step"), [("row", 1), ("Sample ID", 7), ("birdId", 7)])
+def test_an_id_is_not_offered_as_an_input(tmp_path, title, step):
+    rows = [f"{100 + step * i},{i * i},{i % 5}.5,{'ab'[i % 2]}" for i in range(8)]
+    (tmp_path / "a.csv").write_text("\n".join([f"{title},acid,mass,kind", *rows]))
+    playground = Playground()
+    playground.file.path.value, playground.data.value = str(tmp_path / "a.csv"), "your CSV"
+    assert playground.run.setup.file[1:] == ("acid", "mass", "kind")

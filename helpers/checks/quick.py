@@ -1,5 +1,6 @@
 """The lectures' quick questions. They reply at once and never stop a notebook."""
 
+import math
 import tomllib
 from importlib.resources import files
 from typing import Any
@@ -19,21 +20,24 @@ def quick_check(label: str, answer: Any = ...) -> None:
     question = pick(questions(), label, "quick question")
     if answer is ...:
         print("Put your answer in place of the three dots, and run this cell again.")
-    elif _agrees(answer, question["answer"], question):
+    elif _agrees(answer, question["answer"]):
         print(f"✓ {question['why']}")
     else:
-        replies = [
-            reply for wrong, reply in question.get("wrong", []) if _agrees(answer, wrong, question)
-        ]
+        replies = [reply for wrong, reply in question.get("wrong", []) if _agrees(answer, wrong)]
         print(f"✗ Not quite. {replies[0] if replies else question['nudge']}")
 
 
-def _agrees(answer: Any, key: str | float, question: dict[str, Any]) -> bool:
+def _agrees(answer: Any, key: str | float) -> bool:
     if isinstance(key, str):
         return str(answer).strip(" ().").lower() == key
     try:
-        value = np.array(answer, dtype=float)
+        value = float(np.array(answer, dtype=float).item())
     except (TypeError, ValueError):
         return False
-    rounding = 0 if isinstance(key, int) else question.get("tolerance", 0.015)
-    return value.shape == () and np.allclose(value, key, rtol=rounding)
+    if math.isclose(value, key, rel_tol=1e-9, abs_tol=1e-12):
+        return True
+    if round(key, 4) == key or not math.isclose(value, key, rel_tol=0.05):
+        return False
+    # A number that does not come out even may be rounded, or cut off, after any digit.
+    scales = [10**digits for digits in range(9)]
+    return any(value in (round(key * n) / n, math.trunc(key * n) / n) for n in scales)

@@ -15,9 +15,9 @@ CEILING = 1 - (np.exp(-2) - np.exp(-4.5)) / 2
 def distance() -> Explorer:
     """A fixed point, and a line that you turn, scale and shift."""
     ax, star = new_figure(), np.array([1.5, 1.5])
-    ax.set(xlim=(-3, 3), ylim=(-3, 3), aspect="equal", xlabel="$x_1$", ylabel="$x_2$")
+    ax.set(xlim=(-4.4, 4.4), ylim=(-4.4, 4.4), aspect="equal", xlabel="$x_1$", ylabel="$x_2$")
     line = Boundary(ax)
-    arrow = ax.arrow(0, 0, 1, 0, width=0.05, length_includes_head=True, color=GREEN)
+    arrow = ax.arrow(0, 0, 1, 0, width=0.07, length_includes_head=True, color=GREEN)
     (drop,) = ax.plot([], [], "--*", color=INK, markevery=[0], ms=13, lw=1.2)
 
     def update(angle: int, length: float, bias: float) -> list[str]:
@@ -38,8 +38,8 @@ def distance() -> Explorer:
         update,
         [*line.artists, arrow, drop],
         angle=slider("direction (°)", 0, 360, 75, 5),
-        length=slider("length ‖w‖", 0.5, 3, 1.5, 0.1),
-        bias=slider("bias b", -4, 4, 0, 0.1),
+        length=slider("length ‖w‖", 1, 3, 1.5, 0.1),
+        bias=slider("bias b", -3.2, 3.2, 0, 0.1),
     )
 
 
@@ -73,12 +73,13 @@ def polygon() -> Explorer:
     """A polygon that grows towards a circle, with its accuracy against the ceiling."""
     plane, chart = new_figure(2, size=(3.6, 3.3))
     plots.points(*datasets.ring(600, seed=0), plane, legend=False)
+    plane.set(xlim=(-0.55, 1.55), ylim=(-0.55, 1.55))  # Room for the largest triangle.
     outline = Polygon([(0, 0)], fc=f"{BLUE}22", ec=INK, lw=1.6)
     plane.add_artist(outline)
     counts = range(3, 25)
     chart.axhline(100 * CEILING, color=GREY, ls="--")
-    chart.text(3, 100 * CEILING + 0.3, f"ceiling: {CEILING:.1%}", color=GREY)
-    chart.set(xlim=(2, 25), ylim=(78, 96), xlabel="sides", ylabel="accuracy (%)")
+    chart.text(3, 100 * CEILING + 0.8, f"ceiling: {CEILING:.1%}", color=GREY)
+    chart.set(xlim=(2, 25), ylim=(57, 98), xlabel="sides", ylabel="accuracy (%)")
     (curve,) = chart.plot([], [], ".-", color=BLUE, lw=1)
     (now,) = chart.plot([], [], "*", color=ORANGE, ms=14)
 

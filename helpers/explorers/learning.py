@@ -25,8 +25,8 @@ def descent() -> Explorer:
     plots.points(X, t, plane, legend=False)
     for dots in plane.collections:
         dots.set(sizes=[28], linewidth=0.3)
-    plots.landscape(lambda w: neuron.error(w, X, t), (-4, 8), (-4, 8), space, colourbar=False)
-    curve.set(xlim=(0, 60), ylim=(0, 120), xlabel="step", ylabel="error $G$")
+    plots.landscape(lambda w: neuron.error(w, X, t), (-4, 13), (-4, 9), space, colourbar=False)
+    curve.set(xlim=(0, 60), ylim=(0, 130), xlabel="step", ylabel="error $G$")
     plane.set(title="the line", xlim=(-4, 4), ylim=(-4, 4))
     space.set_title("the weights")
     line = Boundary(plane)
@@ -49,7 +49,7 @@ def descent() -> Explorer:
     return Explorer(
         update,
         [*line.artists, *plane.collections, *trails, now],
-        eta=slider("rate η", 0.01, 1.2, 0.03, 0.01),
+        eta=slider("rate η", 0.01, 0.5, 0.03, 0.01),
         step=slider("step", 0, 60, 12),
     )
 
@@ -95,7 +95,8 @@ def xnor_training() -> Explorer:
     """Replay a network's attempt at XNOR, for any width and random start."""
     (X, y), (plane, curve) = datasets.xnor(), new_figure(2, size=(3.5, 3.2))
     plots.points(X, y, plane, legend=False)
-    curve.set(xlim=(0, 500), ylim=(0, 1.2), xlabel="step", ylabel="loss")
+    curve.set(xlim=(0, 500), yscale="log", ylim=(0.003, 20), xlabel="step", ylabel="loss")
+    curve.set_yticks([0.01, 0.1, 1, 10], ["0.01", "0.1", "1", "10"])
     shading, grid = Tile(plane), view_grid(plane, 50)
     creases = plane.add_collection(LineCollection([], colors=INK, linewidths=0.8), autolim=False)
     (trail,) = curve.plot([], [], ".-", color=ORANGE)

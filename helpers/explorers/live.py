@@ -18,6 +18,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from helpers.plots.style import ORANGE
+from helpers.server import STILL
 
 CONTROL: dict[str, Any] = {"style": {"description_width": "100px"}, "layout": {"width": "310px"}}
 
@@ -75,7 +76,7 @@ class Screen:
         """The live widget, with a still picture for wherever widgets cannot run."""
         still = {
             "image/png": self._encoded("png"),
-            "text/plain": f"<{name}: run this cell to use it>",
+            "text/plain": f"<{name}: {STILL}>",
         }
         return {**widget._repr_mimebundle_(), **still}
 

@@ -1,6 +1,7 @@
 """The controls that choose a CSV file and three of its columns."""
 
 import hashlib
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -62,9 +63,9 @@ class FileChooser:
             self.path.value = path.as_posix()
 
     def _offer_columns(self, table: Table) -> None:
-        """Guess the first two columns of numbers, and a column with only a few values."""
+        """Guess the first two columns of measurements, and a column with only a few values."""
         titles = list(dict.fromkeys(title.strip() for title in table.header if title.strip()))
-        numeric, few = [], []
+        numeric, few, ids = [], [], []
         for title in titles[:50]:
             index = [cell.strip() for cell in table.header].index(title)
             values = [row[index] for row in table.rows.values()]
@@ -72,8 +73,22 @@ class FileChooser:
                 few.append(title)
             if 2 * sum(bool(decimal_marks(value)) for value in values[:100]) >= len(values[:100]):
                 numeric.append(title)
+            if _is_an_id(title, values):
+                ids.append(title)
+        few = [title for title in few if title not in ids]
         label = ([title for title in few if title not in numeric] or few[::-1] or titles[::-1])[0]
-        inputs = sorted(titles, key=lambda title: (title == label, title not in numeric))
+        inputs = sorted(titles, key=lambda t: (t == label, t not in numeric, t in ids))
         for column, guess in zip(self.columns, [*(inputs * 2)[:2], label], strict=True):
             column.options = titles
             column.value = guess
+
+
+def _is_an_id(title: str, values: list[str]) -> bool:
+    """A column that counts the rows, or whose heading says that it only tells them apart."""
+    if len(set(values)) < len(values):
+        return False
+    if all(value.strip().isdecimal() for value in values):
+        numbers = sorted(map(int, values))
+        if numbers[-1] - numbers[0] == len(numbers) - 1:
+            return True
+    return bool(re.search(r"(?i:(^|[\W_])(id|no|number|index))\W*$|[a-z]I[dD]$", title))

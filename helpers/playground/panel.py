@@ -15,17 +15,28 @@ from helpers.playground import words
 from helpers.playground.files import FileChooser
 from helpers.playground.picture import Picture
 from helpers.playground.run import DATA, FEATURES, Run, Setup
-from helpers.plots.style import COLOURS
+from helpers.plots.style import COLOURS, ORANGE
 
 STEPS_PER_TICK = 40
 OWN = "your CSV"
 RATES = [0.0, 0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0]
 
+TOO_FAST = (
+    f'<div role="alert" style="color:{ORANGE};line-height:1.5">The training loss has risen well '
+    "above where it began. The learning rate is probably too large.</div>"
+)
+
 
 class Playground:
     """Choose data and a network, and watch it learn. `.run.net` is the network itself."""
 
+    latest: "Playground | None" = None
+    play: widgets.ToggleButton
+
     def __init__(self) -> None:
+        if Playground.latest:  # Its cell may have been run again, which leaves it playing unseen.
+            Playground.latest.play.value = False
+        Playground.latest = self
         first = Setup()
         self.data = choice("data", [*DATA, "ring", OWN])
         self.noise = slider("noise", 0, 1.0, first.noise, 0.05)
@@ -93,6 +104,8 @@ class Playground:
             control.observe(self.restart, "value")
         for control in (self.data, self.activation, *self.widths, *self.features):
             control.observe(self.restart, "value")
+        for control in self.settings.values():
+            control.observe(self._clear_text, "value")
         self.play.observe(self._toggle, "value")
         self.clock.observe(self._tick, "value")
         self.buttons["Step"].on_click(lambda button: self.step())
@@ -132,6 +145,7 @@ class Playground:
         settings = {name: control.value for name, control in self.settings.items()}
         settings["batch_size"] = 0 if settings["batch_size"] == "all" else settings["batch_size"]
         healthy = False
+        self._clear_text()
         with errors_shown(self.status):
             self.run.advance(STEPS_PER_TICK, **settings)
             self._frame()
@@ -152,7 +166,12 @@ class Playground:
                 *figures
             )
             + f" &emsp; {len(self.run.y):,} complete rows: {' '.join(classes)}"
+            + (TOO_FAST if self.run.is_climbing else "")
         )
+
+    def _clear_text(self, change: object = None) -> None:
+        """The formula and the code describe one moment of the run."""
+        self.text.value = ""
 
     def _tick(self, change: object) -> None:
         if self.play.value:  # A last tick may arrive after a pause.

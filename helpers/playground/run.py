@@ -75,6 +75,11 @@ class Run:
         self.stages: list[dict[str, Any]] = []
         self.curve = [self._measure(0)]
 
+    @property
+    def is_climbing(self) -> bool:
+        """Whether training has lately done clearly worse than the untrained network did."""
+        return max(loss for _, loss, *_ in self.curve[-5:]) > 1.5 * self.curve[0][1]
+
     def features(self, X: Array) -> Array:
         return np.column_stack([FEATURES[name].of(*X.T) for name in self.setup.features])
 

@@ -2,7 +2,8 @@
 
 from matplotlib.pyplot import show
 
-from helpers.plots.diagrams import artificial_neuron, biological_neuron, timeline, wiring
+from helpers.plots.circuits import wiring
+from helpers.plots.diagrams import artificial_neuron, biological_neuron, timeline
 from helpers.plots.networks import cuts, hidden_values, learning_curves, predictions, replay
 from helpers.plots.plane import boundary, classifier, gate, points
 from helpers.plots.sheet import fold

@@ -1,6 +1,6 @@
-"""Drawings: the two kinds of neuron, a timeline and a wiring diagram."""
+"""Drawings: the two kinds of neuron, and a timeline."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ WEIGHT_LABEL: dict[str, Any] = {
 
 def biological_neuron(ax: Axes | None = None) -> None:
     """A nerve cell, coloured to match `artificial_neuron`."""
-    ax = _canvas(ax, (-3.6, 8.4), (-2.9, 2.9))
+    ax = canvas(ax, (-3.6, 8.4), (-2.9, 2.9))
     rng = np.random.default_rng(4)
 
     def branch(start: Any, angle: float, length: float, depth: int, colour: str, tip: str) -> None:
@@ -53,16 +53,16 @@ def biological_neuron(ax: Axes | None = None) -> None:
 
 def artificial_neuron(ax: Axes | None = None) -> None:
     """Inputs, weights, a sum, an activation function and an output."""
-    ax = _canvas(ax, (-4.6, 7.4), (-2.5, 2.9))
+    ax = canvas(ax, (-4.6, 7.4), (-2.5, 2.9))
     for height, i in zip((1.8, 0.6, -0.6, -1.8), "1230", strict=True):
-        _arrow(ax, (-3.4, height), (0, 0), BLUE, gaps=(17, 27))
-        _disc(ax, (-3.4, height), "1" if i == "0" else f"$x_{i}$", BLUE, 0.42)
+        arrow(ax, (-3.4, height), (0, 0), BLUE, gaps=(17, 27))
+        disc(ax, (-3.4, height), "1" if i == "0" else f"$x_{i}$", BLUE, 0.42)
         ax.text(-1.95, 0.574 * height, f"$w_{i}$", size=12, **WEIGHT_LABEL)
-    _arrow(ax, (0, 0), (3, 0), INK, gaps=(27, 27))
-    _arrow(ax, (3, 0), (6, 0), ORANGE, gaps=(27, 17))
-    _disc(ax, (0, 0), r"$\Sigma$", GREY, 0.7)
-    _disc(ax, (3, 0), "$f$", GREY, 0.7)
-    _disc(ax, (6, 0), "$y$", ORANGE, 0.42)
+    arrow(ax, (0, 0), (3, 0), INK, gaps=(27, 27))
+    arrow(ax, (3, 0), (6, 0), ORANGE, gaps=(27, 17))
+    disc(ax, (0, 0), r"$\Sigma$", GREY, 0.7)
+    disc(ax, (3, 0), "$f$", GREY, 0.7)
+    disc(ax, (6, 0), "$y$", ORANGE, 0.42)
     ax.text(1.5, 0.2, "$a$", size=13, ha="center")
     captions = [(-3.4, 2.5, "inputs", BLUE), (-1.8, 1.7, "weights", GREEN), (0, 1, "sum", INK)]
     captions += [(3, 1, "activation function", INK), (6, 1, "output", ORANGE)]
@@ -84,51 +84,22 @@ def timeline(events: Sequence[tuple[int, str]], ax: Axes | None = None) -> None:
     ax.spines["left"].set_visible(False)
 
 
-def wiring(circuit: Mapping[str, Any], ax: Axes | None = None) -> None:
-    """A network or a NAND circuit, in the form that `gates.run_network` or `run_nands` takes."""
-
-    def sources(name: str) -> list[str]:
-        return [wire for wire in circuit.get(name, ()) if wire != "bias"]
-
-    names = sorted({*circuit, *(wire for name in circuit for wire in sources(name))})
-    depth = dict.fromkeys(names, 0)
-    for name in names * len(names):
-        depth[name] = max((depth[wire] + 1 for wire in sources(name)), default=0)
-    place = {}
-    for level in set(depth.values()):
-        column = [name for name in names if depth[name] == level]
-        for i, name in enumerate(column):
-            place[name] = (3.0 * level, 1.6 * ((len(column) - 1) / 2 - i))
-    right, top = np.max(list(place.values()), axis=0)
-    ax = _canvas(ax, (-1, right + 1), (-top - 1.3, top + 1))
-    for name, at in place.items():
-        _disc(ax, at, name, GREY if name in circuit else BLUE, 0.48)
-        for wire in sources(name):
-            bend = 0.0 if depth[name] - depth[wire] == 1 else 0.25 * (-1) ** (place[wire][1] > 0)
-            _arrow(ax, place[wire], at, GREY, gaps=(19, 19), bend=bend)
-            if isinstance(circuit[name], Mapping):
-                dx, dy = np.subtract(at, place[wire])
-                x, y = place[wire] + 0.62 * np.array([dx, dy]) + 0.47 * bend * np.array([dy, -dx])
-                ax.text(x, y, f"{circuit[name][wire]:.3g}", **WEIGHT_LABEL)
-        if isinstance(circuit.get(name), Mapping):
-            ax.text(at[0], at[1] + 0.7, f"bias {circuit[name].get('bias', 0):.3g}", **WEIGHT_LABEL)
-
-
-def _canvas(ax: Axes | None, across: Point, up: Point) -> Axes:
+def canvas(ax: Axes | None, across: Point, up: Point) -> Axes:
     ax = given_or_new(ax, (0.55 * (across[1] - across[0]), 0.55 * (up[1] - up[0])))
     ax.set(xlim=across, ylim=up, aspect="equal")
     ax.set_axis_off()
     return ax
 
 
-def _disc(ax: Axes, at: Point, text: str, colour: str, radius: float) -> None:
+def disc(ax: Axes, at: Point, text: str, colour: str, radius: float) -> None:
     ax.add_patch(Circle(at, radius, fc=tint(colour, 0.25), ec=colour, zorder=3))
-    ax.text(*at, text, size=7 + 11 * radius, ha="center", va="center", zorder=4)
+    shrink = 1 if "$" in text else min(1, 4.5 / max(len(text), 1))  # A long name must fit.
+    ax.text(*at, text, size=(7 + 11 * radius) * shrink, ha="center", va="center", zorder=4)
 
 
-def _arrow(ax: Axes, start: Point, end: Point, colour: str, gaps: Point, bend: float = 0) -> None:
-    arrow = {"arrowstyle": "-|>", "color": colour, "shrinkA": gaps[0], "shrinkB": gaps[1]}
-    ax.annotate("", end, start, arrowprops={**arrow, "connectionstyle": f"arc3,rad={bend}"})
+def arrow(ax: Axes, start: Point, end: Point, colour: str, gaps: Point) -> None:
+    style = {"arrowstyle": "-|>", "color": colour, "shrinkA": gaps[0], "shrinkB": gaps[1]}
+    ax.annotate("", end, start, arrowprops=style)
 
 
 def _note(ax: Axes, text: str, at: Point, target: Point, colour: str) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from nbclient import NotebookClient
 from nbformat import NotebookNode
 
-WIDGET = "application/vnd.jupyter.widget-view+json"
+from helpers.server import WIDGET
 
 
 def execute(notebook: NotebookNode, folder: Path, allow_errors: bool = False) -> None:
