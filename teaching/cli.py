@@ -89,13 +89,18 @@ def grade(
 @app.command()
 def who(
     name: Annotated[str, Argument(help="The submission, as `course grade` lists it.")],
-    student: Annotated[str, Argument(help="Its owner: an id, an email or a whole name.")],
+    student: Annotated[
+        str, Argument(help="Its owner: an id, an email or a whole name. Or nobody.")
+    ],
     only: Annotated[str | None, Option(help="One homework, and not the whole term.")] = None,
+    instead: Annotated[
+        bool, Option("--instead", help="Count it in place of the owner's other work.")
+    ] = False,
 ) -> None:
     """Say whose a submission is. Its marks go with it, and the answer is remembered."""
     from teaching.commands.settle import who
 
-    who(here(), name, student, only)
+    who(here(), name, student, only, instead)
 
 
 @app.command()

@@ -50,8 +50,8 @@ def build(store: Store, homework: str) -> list[Master]:
         plans = {master.title: dataclasses.asdict(master.plan) for master in masters}
         stamp = _stamp(course, homework, release)
         store.db.merge(Build(homework=homework, stamp=stamp, plans=plans))
-        editions.remember(source, course.folder("release", homework), found=True)
-        editions.remember(source, release)
+        editions.remember(source, course.folder("release", homework))
+        editions.remember(source, release, blanks)
         for step, built in (("release", release), ("solution", solutions)):
             if course.folder(step, homework).exists():
                 store.move_later(course.folder(step, homework), Path(scratch, f"old-{step}"))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from teaching.commands.build import build_if_stale
 from teaching.commands.grade import late_students, seat_everyone
-from teaching.commands.table import Summary, console
+from teaching.commands.table import MISSING, Summary, console
 from teaching.course.disk import write_whole
 from teaching.course.errors import CourseError
 from teaching.course.folder import Course
@@ -19,6 +19,7 @@ from teaching.gradebook import masters
 from teaching.gradebook.late import penalise
 from teaching.gradebook.standing import Standing, Wait, standings
 from teaching.gradebook.store import Store, open_store
+from teaching.gradebook.tables import Seat
 from teaching.lms import upload
 from teaching.lms.formats import LMS
 from teaching.lms.intake import intake
@@ -54,7 +55,7 @@ def export(course: Course, name: str, out: Path, sheet_path: Path | None = None)
         _make_room(out, name, summary)
         write_whole(out / "report.html", page.encode(errors="replace"))
         (out / "grades.csv").unlink(missing_ok=True)  # After a kill, no old one looks new.
-        by_hand = _feedback(store, homework, everyone, out)
+        by_hand = _feedback(store, homework, sheet, everyone, out)
         write_whole(out / "grades.csv", result.content)
     _summarise(summary, result, sheet)
     summary.row("Feedback to attach by hand, from by-hand/", by_hand)
@@ -94,17 +95,18 @@ def _standings(store: Store, name: str) -> tuple[Homework, dict[str, Standing]]:
 
 
 def _feedback(
-    store: Store, homework: Homework, everyone: dict[str, Standing], out: Path
+    store: Store, homework: Homework, sheet: Sheet | None, everyone: dict[str, Standing], out: Path
 ) -> list[str]:
     """Write the zip. Returns the students whose pages their LMS has no way to take."""
     deliveries, by_hand = current_deliveries(store, homework.name), []
+    indirect = _not_from_their_own_account(store, homework.name, sheet)
     with zipfile.ZipFile(out / "feedback.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         for student, standing in everyone.items():
             if standing.wait in NO_FEEDBACK:
                 continue
             kind = kind_of(deliveries[student].key) if student in deliveries else Kind.NONE
             reply = student if kind is Kind.NONE else deliveries[student].reply
-            name = LMS[kind].feedback_name(reply, homework.name)
+            name = None if student in indirect else LMS[kind].feedback_name(reply, homework.name)
             folder = store.course.folder("submitted", homework.name, student)
             content = Feedback(homework, standing, folder).named(name or "feedback.html")
             if name:
@@ -113,6 +115,23 @@ def _feedback(
                 write_whole(out / "by-hand" / f"{student}.html", content)
                 by_hand.append(student)
     return by_hand
+
+
+def _not_from_their_own_account(store: Store, homework: str, sheet: Sheet | None) -> set[str]:
+    """Work that came by email, or that a classmate uploaded. A reply would not reach its owner."""
+    if sheet is None or sheet.kind is Kind.NONE:
+        return set()
+    deliveries, teams = (
+        current_deliveries(store, homework),
+        {row.key: row.team for row in sheet.rows},
+    )
+    found = set()
+    for seat in store.all(Seat, homework=homework):
+        delivery = deliveries.get(seat.holder or "")
+        is_team = teams[seat.key] and seat.holder != seat.student
+        if seat.holder and not (delivery and (delivery.key == seat.key or is_team)):
+            found.add(seat.holder)
+    return found
 
 
 def _make_room(out: Path, homework: str, summary: Summary) -> None:
@@ -136,7 +155,14 @@ def _make_room(out: Path, homework: str, summary: Summary) -> None:
 
 
 def _summarise(summary: Summary, result: upload.Upload, sheet: Sheet | None) -> None:
-    summary.table.add_row("Filled in", str(len(result.written)), "")
+    where = ""
+    if sheet:
+        most = sheet.rows[0].maximum
+        where = f"in {sheet.table.header[sheet.grade].strip()!r}" + (
+            f", out of {most:g}" if most else ""
+        )
+    summary.table.add_row("Filled in", str(len(result.written)), where)
+    summary.row(MISSING, result.missing)
     summary.row("Capped at Moodle's maximum", result.capped)
     summary.row("Not replaced, as this course did not write it", result.not_ours)
     summary.row("Locked or overridden in Moodle", result.locked)
@@ -144,7 +170,9 @@ def _summarise(summary: Summary, result: upload.Upload, sheet: Sheet | None) -> 
     summary.row("No submission", result.absent, most=8)
     for wait in Wait:
         summary.waiting(wait, result.waiting[wait], most=8 if wait is Wait.UNMARKED else None)
-    summary.row("Exported before and no longer final, but still on the sheet", result.left_behind)
+    summary.row(
+        "On the sheet from an earlier export, but not final now: check by hand", result.left_behind
+    )
     command = f"`course export {summary.homework} --sheet FILE`"
     if sheet and sheet.kind is Kind.MOODLE and result.unseen_and_changed:
         summary.row("Needs a fresh worksheet", result.unseen_and_changed)

@@ -7,7 +7,7 @@ from pathlib import Path
 from rich.progress import track
 
 from teaching.commands.build import build_if_stale
-from teaching.commands.table import Summary, console
+from teaching.commands.table import MISSING, Summary, console
 from teaching.course.errors import CourseError, nearest
 from teaching.course.folder import Course
 from teaching.course.homework import Homework
@@ -55,7 +55,10 @@ def grade(
             _run(store, homework, [s for s in old if s in course.submissions(name)], progress)
             news = intake(store, name, download, sheet, options or Options(), force)
         if not course.submissions(name):
-            raise CourseError(f"Nothing has been handed in for {name}. Give a zip or a folder.")
+            kept = " The sheet is remembered." if sheet else ""
+            raise CourseError(
+                f"Nothing has been handed in for {name}. Give a zip or a folder.{kept}"
+            )
         if handed_in:
             _learn_status(store, name, handed_in)
         return bring_up_to_date(store, homework, force, students, progress, news)
@@ -137,7 +140,10 @@ def _summarise(
     summary.row("Handed in again", news.again)
     summary.row("Older than what we have, so ignored without --force", news.older + news.old_sheet)
     summary.row("Files that match nobody", news.strays)
-    summary.row("No file", [seat.student or seat.key for seat in seats if not seat.holder])
+    missing = {row.key for row in sheet.rows if row.says_handed_in} if sheet else set()
+    empty = [(seat.student or seat.key, seat.key in missing) for seat in seats if not seat.holder]
+    summary.row("No file", [who for who, is_missing in empty if not is_missing])
+    summary.row(MISSING, [who for who, is_missing in empty if is_missing])
     late = [s for s in everyone.values() if s.seconds_late]
     summary.row("Late", [f"{s.student}: {s.seconds_late / 3600:.1f} hours" for s in late])
     summary.row("Late, according to the LMS", sorted(late_students(store, name, sheet)))

@@ -13,9 +13,11 @@ from teaching.lms import answers
 from teaching.lms.undo import undo as take_back
 
 
-def who(course: Course, called: str, owner: str, only: str | None = None) -> None:
+def who(
+    course: Course, called: str, owner: str, only: str | None = None, instead: bool = False
+) -> None:
     with open_store(course) as store:
-        student, homeworks = answers.assign(store, called, owner, only)
+        student, homeworks = answers.assign(store, called, owner, only, instead)
         print(f"{called} is {student}, in {', '.join(homeworks)}.")
         for name in homeworks:
             _refresh(store, name)
@@ -39,7 +41,7 @@ def decide(course: Course, name: str, question: str, choice: str) -> None:
         if not students:
             open_ones = {key.partition("/")[2] for missed in lacking.values() for key in missed}
             raise CourseError(
-                f"Nobody who was graded for {name} lacked a question called {question!r}."
+                f"Nobody who was graded for {name} waits on a question called {question!r}."
                 f"{nearest(question, open_ones)}"
             )
         for key in keys:

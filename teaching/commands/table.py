@@ -10,17 +10,20 @@ from teaching.gradebook.standing import Wait
 
 console = Console(markup=False, emoji=False, highlight=False)
 
+MISSING = "Handed in, not downloaded"
 # What the instructor can do about each reason for which a mark waits.
 REMEDIES = {
     Wait.UNGRADED: "Run `course grade {homework}`.",
     Wait.STALE: "Run `course grade {homework}`.",
-    Wait.UNCLAIMED: "Say whose each is with `course who NAME STUDENT`, or give a newer sheet.",
-    Wait.CONTESTED: "Put the two together with `course who NAME STUDENT`.",
+    Wait.UNCLAIMED: "Say whose each is with `course who NAME STUDENT`, or give a newer sheet. "
+    "Anonymous work needs a download with names.",
+    Wait.CONTESTED: "Set one aside with `course who NAME nobody`.",
     Wait.DRAFT: "Once it is handed in, grade a new download with a fresh sheet.",
-    Wait.GONE: "It was reopened, removed or for another assignment. Grade a new download.",
+    Wait.GONE: "It was reopened, removed or another year's, or the sheet is old. Grade a new "
+    "download with a fresh sheet.",
     Wait.OUTDATED: "Grade a new download. If the files are the same, add --force.",
     Wait.STATUS: 'Say which status means "handed in", with `--handed-in TEXT`.',
-    Wait.HELD: "Mend the files and grade again, or mark what is open in Formgrader.",
+    Wait.HELD: "Mark what is open in Formgrader, or mend the cause and grade with --force.",
     Wait.NEVER_GOT: "Decide once for all with `course decide {homework} QUESTION full|zero|omit`.",
     Wait.CHANGED: "In Formgrader, press Resolve on each flagged mark, or change it.",
 }

@@ -6,7 +6,8 @@ file of its own, named after its content, so that two histories merge by copying
 """
 
 import json
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from teaching.course import cells
@@ -20,6 +21,7 @@ class Edition:
     cells: list[cells.Cell]
     # It was found in release/ and not built here, so there may have been others before it.
     found: bool = False
+    tests: dict[str, str] = field(default_factory=dict)  # With their hidden parts, as last built.
 
 
 def load(source: Path) -> list[Edition]:
@@ -33,17 +35,29 @@ def load(source: Path) -> list[Edition]:
     return editions
 
 
-def remember(source: Path, release: Path, found: bool = False) -> None:
-    """Add the notebooks in a release folder, unless they are known already."""
+def remember(
+    source: Path, release: Path, built: Mapping[str, cells.Notebook] | None = None
+) -> None:
+    """Add the notebooks in a release folder. If they were just `built`, that has their tests."""
+    known = {_file_name(edition): edition for edition in load(source)}
     for path in sorted(release.glob("*.ipynb")):
         try:
-            edition = Edition(path.stem, essentials(cells.load(path)), found)
+            edition = Edition(path.stem, essentials(cells.load(path)), found=built is None)
         except (ValueError, LookupError, TypeError):
             continue  # Nobody can have answered a file that is not a notebook.
-        wording = [(cells.name(cell), cell["source"]) for cell in edition.cells]
-        target = _folder(source) / f"{path.stem}-{digest(wording)}.json"
-        if not target.exists():
-            write_whole(target, json.dumps(asdict(edition), indent=1).encode() + b"\n")
+        name = _file_name(edition)
+        edition = known.get(name, edition)
+        if built:
+            tests = filter(cells.is_test, built[path.stem]["cells"])
+            edition = replace(edition, tests={cells.name(cell): cell["source"] for cell in tests})
+        if edition != known.get(name):
+            text = json.dumps(asdict(edition), indent=1)
+            write_whole(_folder(source) / name, f"{text}\n".encode())
+
+
+def _file_name(edition: Edition) -> str:
+    wording = [(cells.name(cell), cell["source"]) for cell in edition.cells]
+    return f"{edition.title}-{digest(wording)}.json"
 
 
 def essentials(notebook: cells.Notebook) -> list[cells.Cell]:

@@ -31,7 +31,9 @@ def register(store: Store, homework: str, masters: dict[str, NotebookNode]) -> N
     known = {notebook.name: notebook for notebook in assignment.notebooks}
     for title in known.keys() - masters.keys():
         if assignment.submissions:
-            raise CourseError(f"{title}.ipynb has been graded, so it must stay in {homework}.")
+            raise CourseError(
+                f"{title}.ipynb has been graded, so put it back in source/{homework}."
+            )
         _update(store, known[title], [])
         store.db.delete(known[title])
     for title, master in masters.items():

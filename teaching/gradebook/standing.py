@@ -22,11 +22,11 @@ class Wait(enum.Enum):
     UNCLAIMED = "not matched to a student on the sheet"
     CONTESTED = "one of two submissions for the same student"
     DRAFT = "a draft that was not handed in"
-    GONE = "no longer the student's submission in the LMS"
+    GONE = "not the submission that the sheet describes"
     OUTDATED = "changed in the LMS since it was downloaded"
     STATUS = "in a state that the LMS names in another language"
     HELD = "held for review"
-    NEVER_GOT = "from an edition that lacked a question"
+    NEVER_GOT = "from an edition in which a question was missing or different"
     CHANGED = "changed since a marker marked it"
     UNMARKED = "waiting for a marker"
 

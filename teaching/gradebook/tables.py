@@ -87,6 +87,7 @@ class Delivery(Table):
     receipt: Mapped[str | None]  # What a sheet of the same time said of this submission.
     replaced_by: Mapped[int | None]  # The intake that brought newer files. None while current.
     displaced: Mapped[str | None]  # Where the files that it replaced were put.
+    marks: Mapped[dict[str, Any] | None]  # What markers had given those, for undoing it.
 
 
 class Person(Table):

@@ -1,6 +1,5 @@
 """One submission, from its folder to its record and its view."""
 
-import contextlib
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -11,9 +10,9 @@ from teaching.course import cells
 from teaching.course.errors import CourseError
 from teaching.course.homework import Homework, Master
 from teaching.gradebook.record import Record
-from teaching.grading import verdicts
-from teaching.grading.judge import Judge
-from teaching.grading.runner import Examiners, Runner
+from teaching.grading import reruns, verdicts
+from teaching.grading.judge import judge
+from teaching.grading.runner import Examiners
 from teaching.grading.verdicts import Verdict
 from teaching.submission import files
 from teaching.submission.view import view
@@ -49,13 +48,10 @@ def assess(submission: Path, homework: Homework, pool: Examiners) -> Assessment:
 
 def run(work: Work, pool: Examiners) -> tuple[dict[str, Verdict], bool]:
     """Each test's verdict, and whether the run stalled. This may hold the work."""
-    with contextlib.closing(Runner(work.master, work.beside | pool.support, pool)) as runner:
-        judge = Judge(work, runner)
-        try:
-            return judge.judge(), judge.stalled
-        except files.Held as reason:
-            work.held = str(reason)
-            return {}, False
+    found, stalled = judge(work, pool)
+    reruns.confirm_together(work, found, pool)
+    reruns.try_own_edition(work, found, pool)
+    return found, stalled
 
 
 def with_answers(master: Master, answers: dict[str, str]) -> Work:
@@ -95,7 +91,8 @@ def _assess_work(work: Work, result: Assessment, pool: Examiners) -> None:
         if not cells.is_graded(cell):
             continue
         verdict = _verdict(work, cell, found.get(name), key in result.untouched)
-        if name in work.never_got and verdict.score != cells.points(cell) and not work.held:
+        lacked_it = name in work.never_got and verdict.score != cells.points(cell)
+        if (lacked_it or verdict.outdated) and not work.held:
             record.never_got.append(key)
             verdict = Verdict(None)
         if verdict.reason and cells.points(cell):
@@ -113,7 +110,12 @@ def _may_be_answered(work: Work, answer: cells.Cell) -> bool:
     if cells.is_students(answer):
         return True
     if cells.is_code(answer):
-        return bool(work.code_elsewhere(cells.name(answer)))
+        # No test would notice code for a marker, such as a plot, under the wrong heading.
+        below = work.cells[work.cells.index(answer) :]
+        strayed = cells.is_graded(answer) and any(
+            cells.is_code(c) for c in below if cells.is_added(c)
+        )
+        return strayed or bool(work.code_elsewhere(cells.name(answer)))
     places = work.prose_elsewhere()
     if places:
         work.repairs.append(f"a written answer may be in {', '.join(places[:3])}")

@@ -1,14 +1,17 @@
 """Run a notebook from top to bottom, and give the tests that failed a fair second look."""
 
 import ast
+import contextlib
 import re
 from dataclasses import dataclass, field
 
+from helpers.checks.tutor import UNANSWERED
 from teaching.course import cells, python
 from teaching.grading import verdicts
-from teaching.grading.runner import Runner, Trouble, error_output
+from teaching.grading.runner import Examiners, Runner, Trouble, error_output
 from teaching.grading.verdicts import Verdict
 from teaching.sandbox.session import Lost
+from teaching.submission.files import Held
 from teaching.submission.work import Work
 
 MOST_ROUNDS = 4  # Of running cells again that need each other in the wrong order.
@@ -36,9 +39,21 @@ class Step:
         return python.bound(self.cell["source"])
 
 
-class Judge:
-    """`judge()` fills in the outputs of the work's cells, and adds to its repairs."""
+def judge(work: Work, pool: Examiners) -> tuple[dict[str, Verdict], bool]:
+    """Each test's verdict, and whether the run stalled.
 
+    This fills in the outputs of the work's cells, adds to its repairs, and may hold it.
+    """
+    with contextlib.closing(Runner(work.master, work.beside | pool.support, pool)) as runner:
+        this_run = _Judge(work, runner)
+        try:
+            return this_run.judge(), this_run.stalled
+        except Held as reason:
+            work.held = str(reason)
+            return {}, False
+
+
+class _Judge:
     def __init__(self, work: Work, runner: Runner):
         self.work, self.master, self.runner = work, work.master, runner
         self.steps = _steps(work.cells)
@@ -65,6 +80,8 @@ class Judge:
             if test.failed and not test.lost:
                 self._try_other_versions(test)
         self._hold_what_may_be_our_fault()
+        for test in self.tests:
+            self._explain_a_missing_name(test)
         return {cells.name(test.cell): test.verdict for test in self.tests if test.verdict}
 
     def _run(self, step: Step, source: str, drawing: bool = True) -> None:
@@ -76,6 +93,15 @@ class Judge:
             step.trouble.note_loss(lost)
             step.cell["outputs"] = [error_output(f"Stopped: this cell {lost}.")]
             self.work.repairs.append(f"left out a cell that {lost}")
+            self._save_definitions(source)
+
+    def _save_definitions(self, source: str) -> None:
+        """A function is no worse for the endless demonstration below it."""
+        kinds = python.IMPORTS + python.DEFINITIONS
+        kept = [s.text for s in python.statements(source) or () if isinstance(s.node, kinds)]
+        if 0 < len(kept) < len(python.statements(source) or ()):
+            with contextlib.suppress(Lost):
+                self.runner.run(cells.new("code", ""), "\n".join(kept), Trouble(), drawing=False)
 
     def _test(self, step: Step) -> Verdict:
         try:
@@ -171,13 +197,23 @@ class Judge:
             reason = next((trouble.obstacle for trouble in own if trouble.obstacle), "")
             if not reason and (any_held or any(trouble.undefined for trouble in own)):
                 reason = obstacle  # What it needs may have been lost further up.
-            renamed = self.master.changed_names & {n for t in own for n in t.undefined}
-            if not reason and renamed:
-                reason = f"it lacks {min(renamed)}, a name that was corrected after release"
-            if not reason and step.trouble.changed and not self.master.declared_apart:
-                reason = f"its {step.trouble.changed} could not reach the test as it was"
             if reason:
                 step.verdict, any_held = verdicts.held(reason), True
+            elif any(trouble.undefined & self.master.changed_names for trouble in own):
+                step.verdict = Verdict(None, outdated=True)  # A correction changed that name.
+            elif step.verdict and not self.master.declared_apart:
+                step.verdict.untravelled = step.trouble.changed
+
+    def _explain_a_missing_name(self, test: Step) -> None:
+        """The test takes it for no answer, but the student's cell failed or used another name."""
+        own = [
+            s.cell for s in self.steps if s.question == test.question and cells.is_students(s.cell)
+        ]
+        errors = [out["evalue"] for cell in own for out in cell["outputs"] if "evalue" in out]
+        is_stub = any("NotImplementedError" in cell["source"] for cell in own)
+        if test.verdict and test.verdict.hint == UNANSWERED and own and not is_stub:
+            test.verdict.observed = " ".join([test.verdict.observed, *errors[:1]])[:1000]
+            test.verdict.hint = verdicts.NOT_SET
 
     def _was_attempted(self, test: Step) -> bool:
         own = (step for step in self.steps if step.question == test.question)

@@ -11,6 +11,7 @@ from teaching.course import cells
 
 STOPPED = "Your code had to be stopped. Look for an endless loop, or far too much work."
 FAILED = "The answer did not pass this test."
+NOT_SET = "Your answer does not set this name. Check its spelling, and any error in the cell."
 HIDDEN = "It failed one of the further cases that only marking tries."
 
 
@@ -22,6 +23,8 @@ class Verdict:
     observed: str = ""
     hint: str = ""
     reason: str = ""
+    outdated: bool = False  # It answers an earlier edition. One decision settles all such answers.
+    untravelled: str = ""  # The type of a value that could not reach the failed test as it was.
 
 
 def held(reason: str) -> Verdict:

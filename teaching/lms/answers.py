@@ -6,35 +6,69 @@ from teaching.gradebook.tables import Delivery, Seat
 from teaching.lms import names, transfer
 from teaching.lms.model import Kind, kind_of
 from teaching.lms.people import People
-from teaching.lms.seating import answer_aliases
+from teaching.lms.seating import Arrival, current_deliveries
+
+NOBODY = "nobody"
 
 
-def assign(store: Store, called: str, owner: str, only: str | None) -> tuple[str, list[str]]:
+def assign(
+    store: Store, called: str, owner: str, only: str | None, instead: bool = False
+) -> tuple[str, list[str]]:
     """Give the work that is `called` this to its owner. Returns the owner, and the homeworks."""
     people = People(store)
     found = _work_called(store, called, store.course.homework(only))
+    homeworks = [homework for homework, _, _ in found]
+    if owner == NOBODY:
+        for homework, holder, _ in found:
+            _set_apart(store, people, homework, holder)
+        return NOBODY, homeworks
     student = find_student(people, owner, other_than={holder for _, holder, _ in found})
-    index = names.Index({known: people.known(known) for known in people.students})
+    taken = [
+        h for h, holder, _ in found if holder != student and student in store.course.submissions(h)
+    ]
+    if taken and not instead:
+        raise CourseError(
+            f"{student} has work of their own for {', '.join(taken)}, so nothing was changed. If "
+            f"{called} should count in its place, add --instead. The other is kept, with its marks."
+        )
+    for homework in taken:
+        _set_apart(store, people, homework, student)
     for homework, holder, delivery in found:
-        key, label = (delivery.key, delivery.label) if delivery else (f"folder {holder}", holder)
-        once, always = answer_aliases(homework, key, label)
-        people.remember(once, student, "instructor")
+        arrival = Arrival.of(delivery, holder)
+        people.remember(arrival.these_files(homework), student, "instructor")
         if not only:
-            # A name that is also somebody else's cannot mean this student from now on.
-            others = set(filter(people.is_listed, index.find(label))) - {student}
-            if not any(store.all(Seat, student=other) for other in others):
-                people.remember(always, student, "instructor")
-            if kind_of(key) is Kind.CANVAS and not people.account(student) and " anon " not in key:
-                people.remember(key, student, "Canvas")
-        is_occupied = store.course.folder("submitted", homework, student).exists()
-        if holder != student and (delivery or is_occupied):
+            _remember_for_the_term(store, people, arrival, student)
+        if holder != student and delivery:  # The exchange would only put its own folder back.
             transfer.move_work(store, people, homework, holder, student)
         # They are one student, whose email or id has changed.
         is_left_over = holder != student and not store.all(Seat, student=holder)
         if is_left_over and not only and not transfer.has_work(store, holder):
             people.forget(holder, heir=student)
     store.commit()
-    return student, list(dict.fromkeys(homework for homework, _, _ in found))
+    return student, homeworks
+
+
+def _remember_for_the_term(store: Store, people: People, arrival: Arrival, student: str) -> None:
+    """Unless the name is also somebody else's, or could be anybody's."""
+    index = names.Index({known: people.known(known) for known in people.students})
+    others = index.find(arrival.label) - {student}
+    if not names.is_generic(arrival.label) and not any(store.all(Seat, student=s) for s in others):
+        people.remember(arrival.this_name(), student, "instructor")
+    is_account = kind_of(arrival.key) is Kind.CANVAS and " anon " not in arrival.key
+    if is_account and not people.account(student) and not store.all(Seat, key=arrival.key):
+        people.remember(arrival.key, student, "Canvas")
+
+
+def _set_apart(store: Store, people: People, homework: str, holder: str) -> None:
+    """The work then counts for nobody, and waits under a name of its own."""
+    arrival = Arrival.of(current_deliveries(store, homework).get(holder), holder)
+    stand_in = holder
+    if people.is_listed(holder) or store.all(Seat, student=holder):
+        stand_in = people.add(f"{holder} other")
+        transfer.move_work(store, people, homework, holder, stand_in)
+        arrival = arrival if arrival.digest else Arrival.of(None, stand_in)
+    people.remember(arrival.these_files(homework), stand_in, "instructor")
+    store.commit()
 
 
 def _work_called(
@@ -51,7 +85,7 @@ def _work_called(
     by_id = [work for work in everything if work[1] == called]
     unseated = [work for work in by_id if work[:2] not in seated]
     label = names.label(called.removesuffix(".ipynb"))
-    by_label = [work for work in everything if work[2] and names.label(work[2].label) == label]
+    by_label = [w for w in by_id or everything if w[2] and names.label(w[2].label) == label]
     found = unseated or by_label or by_id
     if not found:
         choices = [work[2].label if work[2] else work[1] for work in everything]

@@ -23,6 +23,7 @@ from teaching.submission.recognise import parse
 from teaching.submission.work import is_notebook
 
 MOST_ENTRIES = 200_000
+ONE_SITTING = 3600  # Seconds, within which a zip and a sheet count as downloaded together.
 TIME_ZONES = timedelta(hours=26)  # Two teachers' sheets may differ by this much for one moment.
 
 
@@ -42,12 +43,14 @@ def intake(
         if not sheet_path:
             raise
         sheet = None
+    made = download.stat().st_mtime if download else 0
+    is_fresh = not sheet or made > sheet.downloaded
     if sheet_path:
         given, saved = _read_sheet(store, homework, sheet_path, options)
         if not force and sheet and _is_older(store, given, saved, sheet):
             news.old_sheet, saved = [sheet_path.name], None
         else:
-            sheet = given
+            sheet, is_fresh = given, is_fresh and made > given.downloaded - ONE_SITTING
     with contextlib.ExitStack() as stack:
         bundles: list[Bundle] = []
         if download:
@@ -67,7 +70,7 @@ def intake(
         seating = Seating(store, homework, sheet, People(store, row.id))
         if sheet:  # Work that is here already finds its rows first.
             seating.settle(fresh_sheet=saved is not None and not bundles)
-        Unpacker(store, seating, row.id, force, news).unpack(bundles)
+        Unpacker(seating, row.id, force, is_fresh, news).unpack(bundles)
     seating.settle(fresh_sheet=saved is not None)
     if sheet and saved:
         news.not_arrived = upload.reconcile(store, homework, sheet)

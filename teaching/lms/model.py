@@ -61,6 +61,10 @@ class Row:
     late: bool = False
     locked: bool = False
 
+    @property
+    def says_handed_in(self) -> bool:
+        return bool(self.status) and self.state is State.HANDED_IN
+
 
 @dataclass
 class Sheet:
@@ -83,6 +87,7 @@ class Bundle:
     version: int | None = None  # Of two with the same key, the newer has the higher.
     reply: str = ""  # How the LMS wants its feedback to be named.
     late: bool = False
+    digest: str = ""  # Of its files, once they are unpacked.
 
     def add(self, entry: Entry, name: str) -> None:
         if any(other.name == name for other in self.entries[:100]):

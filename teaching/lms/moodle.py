@@ -230,6 +230,14 @@ def split(entries: list[Entry], homework: str, sheet: Sheet | None) -> list[Bund
     return found
 
 
+def is_behind(version: int | None, row: Row) -> bool:
+    """Whether the sheet has a later submission than the zip, by more than time zones explain."""
+    handed_in = next(iter(row.times), None)
+    if not (version and handed_in) or row.state is State.DRAFT:
+        return False
+    return int((handed_in - WEST - EAST).strftime("%Y%m%d%H%M%S")) > version
+
+
 def _is_blind(bundles: list[Bundle]) -> bool:
     """Every folder then bears the one word for "Participant"."""
     labels = {bundle.label for bundle in bundles}

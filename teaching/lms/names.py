@@ -15,6 +15,9 @@ from anyascii import anyascii
 
 COPY = re.compile(r"(?i)( ?\(\d{1,2}\)|[ _-]+copy ?\d*)+$")  # What a second download adds.
 
+GENERIC = {"untitled", "notebook", "homework", "hw", "ps", "assignment", "submission", "solution"}
+GENERIC |= {"solutions", "answers", "work", "final", "copy", "new", "my", "mine", "v", "version"}
+
 
 @functools.cache
 def _folded(letter: str) -> str:
@@ -53,6 +56,12 @@ def alike(one: str, other: str) -> bool:
 def label(text: str) -> str:
     """A file's name, as the instructor's answers remember it."""
     return key(COPY.sub("", text))
+
+
+def is_generic(text: str) -> bool:
+    """Whether any student might call a file this."""
+    given = label(text).split()
+    return bool(set(given) & GENERIC) and all(word in GENERIC or word.isdigit() for word in given)
 
 
 def slug(name: str) -> str:

@@ -172,7 +172,7 @@ class People:
     def forget(self, student: str, heir: str | None = None) -> None:
         """Remove a student who has no work. What meant them then means the heir, if any."""
         for alias in self.aliases_of.pop(student, []):
-            if heir:
+            if heir and (alias.source != "Canvas" or not self.account(heir)):
                 alias.student = heir
                 self.aliases_of[heir].append(alias)
             else:

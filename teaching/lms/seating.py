@@ -1,15 +1,19 @@
 """Which work belongs to which row of the sheet. A match is exact, or the mark waits."""
 
+import re
 from collections import defaultdict
+from typing import NamedTuple
 
 from teaching.gradebook.standing import Wait
 from teaching.gradebook.store import Store
 from teaching.gradebook.tables import Delivery, Seat, Status
-from teaching.lms import names, roster
+from teaching.lms import moodle, names, roster
 from teaching.lms.formats import LMS
 from teaching.lms.model import Bundle, Kind, Row, Sheet, State, kind_of
 from teaching.lms.people import People
 from teaching.lms.transfer import move_work
+
+TRUSTED = "trusted"  # As a receipt: the files are current, whatever the next sheet's time for them.
 
 
 def current_deliveries(store: Store, homework: str) -> dict[str, Delivery]:
@@ -17,9 +21,25 @@ def current_deliveries(store: Store, homework: str) -> dict[str, Delivery]:
     return {d.student: d for d in store.all(Delivery, homework=homework, replaced_by=None)}
 
 
-def answer_aliases(homework: str, key: str, label: str) -> list[str]:
-    """Where the instructor's answer for this work is kept: for this homework, or for the term."""
-    return [f"{homework}: {key}", f"called {names.label(label)}"]
+class Arrival(NamedTuple):
+    """What a piece of work says of itself."""
+
+    key: str
+    label: str
+    digest: str = ""
+
+    @classmethod
+    def of(cls, work: Bundle | Delivery | None, folder: str = "") -> "Arrival":
+        """A folder from nbgrader's exchange has only its name."""
+        return cls(work.key, work.label, work.digest) if work else cls(f"folder {folder}", folder)
+
+    def these_files(self, homework: str) -> str:
+        """The alias under which the instructor's answer for these very files is kept."""
+        return f"{homework}: {self.key} {self.digest}"
+
+    def this_name(self) -> str:
+        """The same, for any file of this name."""
+        return f"called {names.label(self.label)}"
 
 
 class Seating:
@@ -37,37 +57,40 @@ class Seating:
             {s: people.known(s) for s in people.students if s not in self.row_of}
         )
 
-    def rows_for(self, work: dict[str, str]) -> dict[str, list[Row]]:
-        """For work with these keys and labels, the rows that it belongs to: several for a team."""
+    def rows_for(self, arrivals: list[Arrival]) -> dict[Arrival, list[Row]]:
+        """The rows that each piece of work belongs to: one, none, or for a team several."""
         if self.sheet is None:
             return {}
-        own = {key: label for key, label in work.items() if kind_of(key) is self.sheet.kind}
-        found = LMS[self.sheet.kind].owners(self.sheet, own)
-        accounts = defaultdict(list)
-        for key, label in work.items():
-            if kind_of(key) is not Kind.NONE:
-                accounts[names.whole(label)].append(key)
-        for key, label in work.items():
-            if told := self.told(key, label, term=key not in found):
-                found[key] = [self.row_of[told]] if told in self.row_of else []
-                if not self.told(key, label, term=False) and self._spells_out_another(label, told):
-                    found[key] = []
-            elif key in own and kind_of(key) is not Kind.NONE:
-                continue  # The LMS knows whose it is, and it is nobody's on this sheet.
-            elif (student := self.people.meant_by(key)) in self.row_of:
-                found[key] = [self.row_of[student]]
-            elif key not in accounts[names.whole(label)] or not accounts[names.whole(label)][1:]:
-                found[key] = self._spelt_out(label)
-        return {key: rows for key, rows in found.items() if rows}
+        kind = self.sheet.kind
+        own = {a.key: a.label for a in arrivals if kind_of(a.key) is kind and kind is not Kind.NONE}
+        by_the_lms = LMS[kind].owners(self.sheet, own)
+        accounts = defaultdict(set)  # Two accounts are two students, whatever they are called.
+        for arrival in arrivals:
+            if kind_of(arrival.key) is not Kind.NONE:
+                accounts[names.whole(arrival.label)].add(arrival.key)
+        found = {}
+        for arrival in arrivals:
+            student = self.told(arrival)
+            if student is None and arrival.key in own:
+                found[arrival] = by_the_lms.get(arrival.key, [])
+            elif student := student or self.people.meant_by(arrival.key):
+                found[arrival] = [self.row_of[student]] if student in self.row_of else []
+            if not found.get(arrival) and arrival.key not in own and not self.told(arrival):
+                is_shared = len(accounts[names.whole(arrival.label)]) > 1
+                found[arrival] = [] if is_shared else self._by_name(arrival)
+        return found
 
-    def told(self, key: str, label: str, term: bool = True) -> str | None:
-        """Whose the instructor has said this work is."""
-        once, always = answer_aliases(self.homework, key, label)
-        return self.people.meant_by(once) or (self.people.meant_by(always) if term else None)
+    def told(self, arrival: Arrival) -> str | None:
+        """Whose the instructor has said these very files are."""
+        return self.people.meant_by(arrival.these_files(self.homework))
 
-    def _spells_out_another(self, label: str, student: str) -> bool:
-        """Somebody of that very name may have enrolled since the instructor's answer."""
-        return any(self.student_of.get(self.by_key[k]) != student for k in self.index.find(label))
+    def _by_name(self, arrival: Arrival) -> list[Row]:
+        student = self.people.meant_by(arrival.this_name())
+        if student is None:
+            return self._spelt_out(arrival.label)
+        # Somebody of that very name may have enrolled since the instructor's answer.
+        rivals = {self.student_of.get(self.by_key[key]) for key in self.index.find(arrival.label)}
+        return [self.row_of[student]] if student in self.row_of and rivals <= {student} else []
 
     def _spelt_out(self, label: str) -> list[Row]:
         keys = self.index.find(label)
@@ -91,13 +114,17 @@ class Seating:
 
     def stand_in_for(self, bundle: Bundle, busy: set[str]) -> str:
         """Whose folder takes work that is on no row. The students in `busy` have other work."""
-        student = self.told(bundle.key, bundle.label) or self.people.meant_by(bundle.key)
+        arrival = Arrival.of(bundle)
+        meant = map(self.people.meant_by, (bundle.key, arrival.this_name()))
+        student = self.told(arrival) or next(filter(None, meant), None)
         if student and student not in self.row_of:
             return student
         is_account = kind_of(bundle.key) is Kind.CANVAS and " anon " not in bundle.key
         found = self.others.find(bundle.label) - busy - self.row_of.keys()
         found = {s for s in found if not (is_account and self.people.account(s))}
-        if len(found) == 1 and not self.index.find(bundle.label):
+        if len(found) == 1 and not (
+            self.index.find(bundle.label) or names.is_generic(bundle.label)
+        ):
             student = found.pop()
         else:
             student = self.people.add(bundle.label.replace("_", " "))
@@ -112,34 +139,35 @@ class Seating:
         With `fresh_sheet`, the sheet is at least as new as the work, and so describes it.
         """
         deliveries = current_deliveries(self.store, self.homework)
-        holders = list(self.store.course.submissions(self.homework))
-        work = {h: (f"folder {h}", h) for h in holders}
-        work |= {h: (d.key, d.label) for h, d in deliveries.items() if h in work}
-        owners = self.rows_for(dict(work.values()))
+        folders = self.store.course.submissions(self.homework)
+        work = {holder: Arrival.of(deliveries.get(holder), holder) for holder in folders}
+        owners = self.rows_for(list(work.values()))
         claims: dict[Row, list[str]] = defaultdict(list)
-        for holder, (key, label) in work.items():
-            rows = owners.get(key, [])
-            is_certain = kind_of(key) is not Kind.NONE or self.told(key, label)
+        for holder, arrival in work.items():
+            rows = owners.get(arrival, [])
+            is_certain = kind_of(arrival.key) is not Kind.NONE or self.told(arrival)
             if holder in self.row_of and not (rows and is_certain):
                 rows = [self.row_of[holder]]  # It was matched when it came in.
-            elif rows and self.is_team(key, label, rows):
+            elif rows and self.is_team(arrival.key, arrival.label, rows):
                 if holder in self.row_of or self.people.is_listed(holder):
-                    holder = self._move(holder, self.people.add(label))
+                    holder = self._move(holder, self.people.add(arrival.label))
             elif rows:
-                holder = self._bring_home(holder, rows[0], holder in deliveries)
+                holder = self._bring_home(holder, rows[0], arrival)
             for row in rows:
                 claims[row].append(holder)
         self._record(claims, fresh_sheet)
 
-    def _bring_home(self, holder: str, row: Row, from_a_download: bool) -> str:
+    def _bring_home(self, holder: str, row: Row, arrival: Arrival) -> str:
         """Returns the folder in which the work now is."""
         is_free = holder not in self.row_of and not self.people.is_listed(holder)
+        if kind_of(arrival.key) is not Kind.NONE and re.search(r"^anon | \d+$", arrival.label):
+            is_free = False  # An id such as participant-22 would mislead in later homework.
         if row not in self.student_of and (is_free or not (row.name or row.email)):
             self._bind(row, holder)
         student = self.student_for(row)
         occupied = self.store.course.folder("submitted", self.homework, student).exists()
         # The exchange would only put its own folder back.
-        if student == holder or occupied or not from_a_download:
+        if student == holder or occupied or not arrival.digest:
             return holder
         return self._move(holder, student)
 
@@ -172,16 +200,17 @@ class Seating:
         assert self.sheet
         if delivery is None or kind_of(delivery.key) is not self.sheet.kind:
             return None  # It reached the instructor in some other way, such as by email.
-        if self.sheet.kind is Kind.NONE or self.told(delivery.key, delivery.label, term=False):
+        if self.sheet.kind is Kind.NONE or self.told(Arrival.of(delivery)):
             return None
-        if delivery.receipt is None and fresh_sheet:
-            delivery.receipt = row.receipt
+        if fresh_sheet and delivery.receipt in (None, TRUSTED):
+            is_behind = delivery.receipt is None and moodle.is_behind(delivery.version, row)
+            delivery.receipt = "behind" if is_behind else row.receipt
         is_own = delivery.key == row.key or self.is_team(delivery.key, delivery.label, [row])
         if row.state is State.DRAFT:
             return Wait.DRAFT
         if row.state is State.GONE or not is_own:
             return Wait.GONE
-        if delivery.receipt not in (None, row.receipt):
+        if delivery.receipt not in (None, TRUSTED, row.receipt):
             return (
                 Wait.GONE if row.receipt == "-" or self.sheet.kind is Kind.CANVAS else Wait.OUTDATED
             )

@@ -28,6 +28,7 @@ def undo(store: Store, homework: str, force: bool = False) -> str:
         store.move_later(folder, next(shelf for shelf in shelves if not shelf.exists()))
         if delivery.displaced:
             store.move_later(top / delivery.displaced, folder)
+            transfer.restore_marks(store, homework, student, delivery.marks or {})
     for delivery in store.all(Delivery, replaced_by=last.id):
         delivery.replaced_by = None
     for table in (Delivery, SavedSheet, Alias):

@@ -20,6 +20,7 @@ class Upload:
     written: list[str] = field(default_factory=list)
     waiting: dict[Wait, list[str]] = field(default_factory=lambda: defaultdict(list))
     absent: list[str] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
     excused: list[str] = field(default_factory=list)
     locked: list[str] = field(default_factory=list)
     not_ours: list[str] = field(default_factory=list)
@@ -92,6 +93,8 @@ def fill_in(
         elif standing is None or standing.wait:
             if standing and standing.wait:
                 result.waiting[standing.wait].append(who)
+            elif row.says_handed_in:
+                result.missing.append(who)
             else:
                 result.absent.append(who)
             if history.in_the_sheet(row, points):

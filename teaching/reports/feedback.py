@@ -23,6 +23,8 @@ from teaching.reports.pages import TEMPLATES, number
 from teaching.submission import markup
 from teaching.submission.work import Work, assemble
 
+OLD_COPY = "This question was added or changed after you got your copy."
+
 
 @dataclass
 class Block:
@@ -76,7 +78,7 @@ class Feedback:
         if you.penalty:
             block.lines.append(f"A late penalty of {number(you.penalty)} has been taken off.")
         if you.omitted:
-            block.lines.append("Your copy lacked a question, so the others make up the whole mark.")
+            block.lines.append("A question is left out, so the others make up the whole mark.")
         return block
 
     def _points(self, question: Section) -> str:
@@ -115,7 +117,7 @@ class Feedback:
         you = self.standing
         score, extra = you.scores.get(key), you.extra_credit.get(key)
         if key in you.omitted:
-            return Block("mark", "Left out", lines=["Your copy did not have this question."])
+            return Block("mark", "Left out", lines=[OLD_COPY])
         if score is None:
             return Block("mark", f"Not marked yet ({number(points)} points)")
         block = Block("mark", f"{number(score)} of {number(points)}", tone="lost")
@@ -124,7 +126,7 @@ class Feedback:
         else:
             block.lines = list(filter(None, you.record.hints.get(key, [])))
         if key in you.record.never_got:
-            block.lines.append("Your copy did not have this question.")
+            block.lines.append(OLD_COPY)
         if extra:
             block.lines.append(f"Extra credit: {number(extra)}.")
         return block

@@ -24,6 +24,8 @@ from traitlets.config import Config
 
 from helpers.checks.tutor import CheckFailed, StudentError, describe
 
+MOST_PROMPTS = 20  # In one cell.
+
 
 class Outputs(io.TextIOBase):
     """What one cell shows, as [kind, text] pairs. It stops growing when `room` is used up."""
@@ -36,6 +38,7 @@ class Outputs(io.TextIOBase):
     def reset(self, room: int) -> None:
         self.items: list[list[str]] = []
         self.room = room
+        self.prompts = 0
         self.drawing = True  # Whether anyone will look at its figures.
 
     def add(self, kind: str, text: str) -> None:
@@ -138,17 +141,24 @@ class Shell(InteractiveShell):
                 asyncio.run(result)
 
 
+def _nobody_types(*prompt: Any, **options: Any) -> str:
+    """A few prompts get an empty line. A loop that asks until it likes the reply gets an error."""
+    OUTPUTS.prompts += 1
+    if OUTPUTS.prompts > MOST_PROMPTS:
+        raise EOFError("nobody is at the keyboard during grading")
+    return ""
+
+
 def start() -> Shell:
     """Make the shell, and take away whatever would wait for a person, a window or a download."""
     config = Config({"HistoryManager": {"enabled": False}})
     shell = Shell.instance(config=config, display_pub_class=Publisher, displayhook_class=Hook)
-    for magic in ("pip", "conda", "mamba", "uv", "matplotlib", "gui", "debug", "pdb"):
+    for magic in ("pip", "conda", "mamba", "uv", "matplotlib", "gui", "debug", "pdb", "reset"):
         shell.register_magic_function(ignore, "line", magic)
     plt.switch_backend("agg")
     matplotlib.use = plt.switch_backend = ignore
     plt.show = show_figures
-    builtins.input = lambda *prompt: ""
-    getpass.getpass = lambda *prompt, **options: ""
+    builtins.input = getpass.getpass = _nobody_types
     sys.breakpointhook = ignore
     return shell
 

@@ -3,6 +3,7 @@
 import errno
 import socket
 import sys
+from pathlib import Path, PureWindowsPath
 from typing import IO, Any
 
 from IPython.core.inputtransformer2 import TransformerManager
@@ -86,6 +87,14 @@ class Student:
         if not {"pip", "pip3", "conda", "ls", "pwd", "dir"} & set(command.split()):
             self.skipped_command = command
 
+    def _notice_missing_file(self, error: FileNotFoundError) -> None:
+        path = str(error.filename or str(error).removesuffix(" not found."))  # NumPy's wording.
+        name = PureWindowsPath(path).name  # It knows both kinds of slash.
+        if self.skipped_command:
+            self.trouble["obstacle"] = f"the sandbox does not run `!{self.skipped_command:.60}`"
+        elif name != path and any(file.name == name for file in Path().rglob("*")):
+            self.trouble["obstacle"] = f"it looks for {name} in a folder of the student's own"
+
     def _notice(self, error: BaseException | None) -> None:
         for _ in range(20):  # The cause may lie some way down a chain of exceptions.
             if error is None:
@@ -94,8 +103,8 @@ class Student:
                 self.trouble.setdefault("undefined", []).append(error.name)
             elif isinstance(error, MemoryError):
                 self.trouble["memory"] = True
-            elif isinstance(error, FileNotFoundError) and self.skipped_command:
-                self.trouble["obstacle"] = f"the sandbox does not run `!{self.skipped_command:.60}`"
+            elif isinstance(error, FileNotFoundError):
+                self._notice_missing_file(error)
             elif isinstance(error, ModuleNotFoundError) and error.name:
                 if not error.name.startswith("google"):  # Colab's own, which no answer needs.
                     self.trouble["obstacle"] = f"it needs {error.name}, which is not installed"

@@ -1,7 +1,7 @@
 """Python values as JSON and back. It is never pickle, so a value cannot act on its reader."""
 
 import base64
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, ItemsView, KeysView, Mapping, Sequence, ValuesView
 from dataclasses import dataclass
 from typing import Any, SupportsFloat
 
@@ -49,7 +49,7 @@ class Encoder:
             return ["tuple", *map(self.encode, value)]
         if isinstance(value, set | frozenset):
             return ["set", *map(self.encode, value)]
-        if isinstance(value, Sequence):
+        if isinstance(value, Sequence | KeysView | ValuesView | ItemsView):
             return ["list", *map(self.encode, value)]
         if hasattr(value, "__array__"):  # Such as a pandas column.
             return self.encode(np.asarray(value))

@@ -41,6 +41,11 @@ class Extra:
             return not all(map(cells.is_code, self.cells))
         return self.kind is not Kind.MODULE
 
+    @property
+    def is_unreadable(self) -> bool:
+        """Whether only a person can tell what is in it, as with a photo or a printout."""
+        return bool(self.download) or any(cell.get("attachments") for cell in self.cells)
+
     def may_answer(self, answer: Cell, names: set[str]) -> bool:
         """Whether it sets one of the names that a question asks for, and not as `answer` does."""
         if self.kind is Kind.MODULE or not names:

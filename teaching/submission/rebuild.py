@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from teaching.course import cells, python
 from teaching.course.cells import Cell, squeezed
+from teaching.course.editions import Edition
 from teaching.course.homework import Master
 from teaching.submission.recognise import Found, Released, recogniser
 
@@ -20,6 +21,7 @@ class Rebuilt:
     cells: list[Cell]
     repairs: list[str]
     never_got: set[str]  # The graded cells of questions that the student's edition did not have.
+    editions: list[Edition]  # Those that the notebook could have started from.
 
     @property
     def own(self) -> list[Cell]:
@@ -60,7 +62,17 @@ class _Rebuilder:
             if cells.is_test(cell) and is_missing:
                 self.repairs.append("supplied a missing test")
             rebuilt += [cell, *map(_added_cell, self.added[place])]
-        return Rebuilt(rebuilt, list(dict.fromkeys(self.repairs)), never_got)
+        return Rebuilt(rebuilt, list(dict.fromkeys(self.repairs)), never_got, self._editions())
+
+    def _editions(self) -> list[Edition]:
+        """Those with the fewest given cells that the notebook lacks, or has in other words."""
+        texts = {cell.text for cell in self.found}
+        misses = [
+            sum(squeezed(c["source"]) not in texts for c in edition.cells if not cells.is_answer(c))
+            for edition in self.master.editions
+        ]
+        ranked = zip(self.master.editions, misses, strict=True)
+        return [edition for edition, missed in ranked if missed == min(misses)]
 
     def _sort(self) -> None:
         """Go down the student's notebook, and keep whatever they wrote."""

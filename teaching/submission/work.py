@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 from teaching.course import cells, python
 from teaching.course.cells import Cell
 from teaching.course.disk import digest
+from teaching.course.editions import Edition
 from teaching.course.homework import Homework, Master
 from teaching.submission import extras, files
 from teaching.submission.extras import Extra, Kind
@@ -26,11 +27,16 @@ class Work:
     repairs: list[str] = field(default_factory=list)
     held: str = ""
     never_got: set[str] = field(default_factory=set)
+    editions: list[Edition] = field(default_factory=list)  # That it could have started from.
     extras: list[Extra] = field(default_factory=list)
     beside: dict[str, bytes] = field(default_factory=dict)  # What its code may read or import.
 
     def cell(self, name: str) -> Cell:
         return next(cell for cell in self.cells if cells.name(cell) == name)
+
+    def strays(self) -> list[Cell]:
+        """The student's cells that are not in an answer's own place."""
+        return [c for c in self.cells if cells.is_added(c) or c["metadata"].get("strayed")]
 
     def prose_elsewhere(self) -> list[str]:
         """The places where the answer to an untouched written question may be."""
@@ -47,9 +53,11 @@ class Work:
         """The files that may hold another answer to this question."""
         cell, names = self.cell(answer), self.master.asked_for.get(answer, set())
         places = [extra.name for extra in self.extras if extra.may_answer(cell, names)]
-        if not any(cells.is_students(c) and cells.is_code(c) for c in self.cells):
-            # The blank notebook, beside a printout of the finished one.
-            places += [extra.name for extra in self.extras if extra.kind is Kind.DOCUMENT]
+        if not cells.is_students(cell):
+            places += [extra.name for extra in self.extras if extra.is_unreadable]
+            prose = [stray for stray in self.strays() if not cells.is_code(stray)]
+            if Extra("", Kind.NOTEBOOK, prose).may_answer(cell, names):
+                places.append("a Markdown cell")
         return list(dict.fromkeys(places))
 
     def shown(self, graded: str, by_machine: bool) -> str:
@@ -142,7 +150,7 @@ class _Assembler:
         work, folder = blank(self.master, held), "."
         if chosen:
             work.cells, work.repairs = chosen.rebuilt.cells, chosen.rebuilt.repairs
-            work.never_got = chosen.rebuilt.never_got
+            work.never_got, work.editions = chosen.rebuilt.never_got, chosen.rebuilt.editions
             folder = str(PurePosixPath(chosen.name).parent)
             rivals = [version for version in self.versions if not version.is_checkpoint]
             if not held and (chosen.name != expected or rivals[1:]):
@@ -196,6 +204,8 @@ class _Assembler:
         if whole:
             return whole[0], ""
         names = ", ".join(PurePosixPath(name).name for name in list(self.handed_in)[:3])
+        if self.foreign and self.homework.masters[1:]:
+            return None, f"{self.master.title}.ipynb is missing"
         return None, "; ".join(
             self.foreign[:3]
         ) or f"there is no notebook, only {names or 'nothing'}"

@@ -108,3 +108,43 @@ def test_feedback_quotes_a_visible_case_and_never_a_hidden_one(own, cube, told):
     page = own.feedback("own")["ada/own-feedback.html"].decode().partition("<main>")[2]
     assert told in page
     assert not any(secret in page for secret in ("17", "4913", "289"))
+
+
+def test_what_only_shows_in_the_students_process_still_counts(term):
+    checks = {
+        "rows": (
+            "[[0] * x for _ in range(x)]",
+            "[[0] * x] * x",
+            "z = f(2)\nz[0][0] = 1\nassert z[1][0] == 0",
+        ),
+        "copy": ("list(x)", "x", "a = [1]\nassert f(a) == a and f(a) is not a"),
+        "quiet": (
+            "x",
+            "print(x) or x",
+            "import contextlib, io\nwith contextlib.redirect_stdout(out := io.StringIO()):\n"
+            "    assert f(1) == 1\nassert not out.getvalue()",
+        ),
+    }
+    master = [prose("# Copies", "own-intro")]
+    for name, (right, _, test) in checks.items():
+        master += question(
+            f"own-{name}", f"def {name}(x):\n    return {right}", test.replace("f(", f"{name}(")
+        )
+    term.author(master, "own")
+    files = {
+        f"{student}.ipynb": term.answered(
+            "own", **{n: f"{n} = lambda x: {c[i]}" for n, c in checks.items()}
+        )
+        for i, student in enumerate(["right", "wrong"])
+    }
+    term.grade(files, name="own")
+    assert term.marks("right", "wrong", name="own") == [6, 0]
+
+
+def test_a_variable_that_hides_a_builtin_costs_nothing(own):
+    assert graded(own, evens="sum = 0\nevens = lambda n: {0: 0, 2: 0}.keys()").total == 6
+
+
+def test_a_wrong_value_that_cannot_travel_is_a_zero(own):
+    standing = graded(own, evens="def evens(n):\n    yield 1")
+    assert (standing.wait, standing.total) == (None, 5)

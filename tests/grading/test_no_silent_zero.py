@@ -8,7 +8,7 @@ import sysconfig
 
 import psutil
 import pytest
-from kit import RIGHT_AREA, RIGHT_RIM, bare, cell, confined, index_of, prose
+from kit import RIGHT_AREA, RIGHT_RIM, bare, cell, confined, index_of, photo, problem_set, prose
 
 from teaching.course.errors import CourseError
 from teaching.course.limits import Limits
@@ -262,3 +262,44 @@ def test_a_copy_of_one_written_answer_may_hold_another(term):
     notebook["cells"].append(copied | {"id": "x"})
     standing = term.grade({"ada.ipynb": notebook}, name="hw1")["ada"]
     assert sorted(still_open(standing)) == ["universal", "zero"]
+
+
+def test_a_demonstration_below_a_right_answer_costs_nothing(term):
+    term.configure("c.Grading.cell_seconds = 0.5")
+    files = {
+        "asks.ipynb": needing(term, "worked = True\nwhile input('r? ') != 'q': pass"),
+        "loops.ipynb": term.worth(3, area=f"{RIGHT_AREA}\nwhile True: area(1)"),
+        "resets.ipynb": with_cells(term.worth(5), setup=cell("%reset -f")),
+    }
+    assert [standing.total for standing in term.grade(files).values()] == [5, 5, 5]
+
+
+def test_code_that_is_in_prose_or_a_photo_or_needs_a_path_at_home_is_held(term):
+    files = {
+        "fenced.ipynb": with_cells(term.worth(3), area=prose(f"```python\n{RIGHT_AREA}\n```")),
+        "photo/ps1.ipynb": term.worth(3),
+        "photo/area.png": photo(),
+        "path/ps1.ipynb": needing(term, r"worked = open('C:\\Users\\me\\d.csv').read()"),
+        "path/d.csv": "1",
+    }
+    assert [x.scores["ps1/ps1-area-check"] for x in term.grade(files).values()] == [None] * 3
+
+
+def test_a_plot_under_the_wrong_heading_waits_for_the_marker(term):
+    plot = cell(
+        "### BEGIN SOLUTION\nprint('a plot')\n### END SOLUTION", "ps1-plot", points=1, answer=True
+    )
+    master = problem_set()
+    master[2:2] = [prose("## Plot (1 point)", "ps1-plot-question"), plot]
+    term.author(master)
+    files = {
+        "a.ipynb": with_cells(term.worth(5), rim=cell("print('mine')")),
+        "b.ipynb": term.worth(5),
+    }
+    assert [still_open(standing) for standing in term.grade(files).values()] == [["plot"], []]
+
+
+def test_an_answer_with_a_slip_is_not_called_unanswered(term):
+    term.grade({"a.ipynb": term.worth(0, area="def area(r)\n    return 0")})
+    (page,) = term.feedback().values()
+    assert (page.count(b"not answered yet"), b"SyntaxError" in page) == (0, True)

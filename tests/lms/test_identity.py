@@ -112,12 +112,29 @@ def test_an_answer_can_be_for_one_homework_and_can_be_corrected(term):
     assert term.marks("Ali Kaya", "Ada Ay", name="ps2") == [None, None]
 
 
-def test_a_second_file_of_one_student_is_put_beside_the_first(term):
-    files = {"Ada Ay.ipynb": term.worth(2), "ada final.ipynb": term.worth(5)}
-    term.grade(files, "Name,Group\nAda Ay,A\n")
-    term.do(who, "ada final", "Ada Ay")
-    assert "hold different answers" in term.said
-    assert term.marks("Ada Ay") == [None]
+def test_a_file_replaces_its_owners_work_only_if_told_to_and_that_can_be_taken_back(term):
+    files = {"Ada Ay.ipynb": term.worth(2, why="A."), "Bob Bee.ipynb": term.worth(5, why="B.")}
+    term.grade(files, "Name,Group\nAda Ay,A\nBob Bee,A\n")
+    for student, score in (("ada-ay", 1), ("bob-bee", 4)):
+        term.mark(student, why=score)
+    with pytest.raises(CourseError, match="--instead"):
+        term.do(who, "ada-ay", "Bob Bee")
+    run(term.root, "course", "who", "ada-ay", "Bob Bee", "--instead")
+    assert term.marks("Ada Ay", "Bob Bee") == [None, 3]
+    term.do(who, "bob-bee-other", "Ada Ay")
+    term.grade(files)
+    assert (term.marks("Ada Ay", "Bob Bee"), len(term.students())) == ([9, 3], 2)
+    term.do(who, "ada-ay", "nobody")
+    assert term.marks("Ada Ay", "Bob Bee") == [None, 3]
+
+
+def test_a_name_that_could_be_anybodys_is_asked_about_each_time(term):
+    term.grade({"Untitled.ipynb": term.worth(2)}, "Name,Group\nAda Ay,A\n")
+    term.do(who, "Untitled", "Ada Ay")
+    for points in (5, 3):
+        everyone = term.grade({"Untitled.ipynb": term.worth(points)})
+    assert term.marks("Ada Ay") == [2]
+    assert [x.total for x in everyone.values() if x.wait is Wait.UNCLAIMED] == [5, 3]
 
 
 @pytest.mark.parametrize(
@@ -183,7 +200,9 @@ def test_a_wrong_download_is_undone_without_a_trace(term):
     other_class = {"Ada Ay.ipynb": term.worth(2, why="No."), "Zed Zee.ipynb": term.worth(3)}
     everyone = term.grade(other_class, roster + "Zed Zee,zed@x.org\nYan Yu,yan@x.org\n")
     assert everyone["ada-ay"].wait is Wait.CHANGED
+    term.mark("ada-ay", why=0, comment="For the wrong work.")
     run(term.root, "course", "undo", "ps1")
+    assert b"wrong work" not in term.feedback()["ada-ay/ps1-feedback.html"]
     assert (term.marks("Ada Ay"), len(term.export())) == ([9], 1)
     assert term.students() == ["ada-ay"]
     assert [path.name for path in term.root.glob("[sa]*d/[!.]*")] == ["ada-ay"] * 2

@@ -1,10 +1,14 @@
 """Rounds with a model of Moodle. Five automatic points of ten are 50 there."""
 
 import os
+import re
 
 import pytest
+from kit import zipped
 from moodle_model import ENGLISH, GERMAN, Moodle
 
+from teaching.commands.grade import grade
+from teaching.commands.settle import who
 from teaching.course.errors import CourseError
 from teaching.gradebook.standing import Wait
 
@@ -223,7 +227,7 @@ def test_blind_marks_reach_their_students_when_names_are_shown(term, site, words
     assert moodle.grades() == [90, 20, None, None]
     moodle.blind = False
     assert round_trip(term, moodle)["ada-ay"].total == 9
-    assert len(term.students()) == 4
+    assert term.students() == ["ada-ay", "bob-bee", "cem-cee", "dov-dee"]
 
 
 def test_namesakes_are_followed_by_email_and_a_sheet_may_come_later(term, site):
@@ -281,3 +285,53 @@ def test_further_columns_in_another_language(term):
     assert [(row["Nombre completo"], row["Calificación"]) for row in term.export()] == [
         ("Ada Ay", "5.00")
     ]
+
+
+def test_work_that_came_by_email_outlasts_the_next_download(term, site):
+    moodle = site()
+    moodle.hand_in("Ada Ay", term.worth(0))
+    round_trip(term, moodle)
+    term.grade({"Ada Ay.ipynb": term.worth(5)})
+    round_trip(term, moodle)
+    assert (moodle["Ada Ay"].grade, term.feedback()) == (50, {})
+    assert (term.out / "by-hand/ada-ay.html").is_file()
+    moodle.hand_in("Ada Ay", term.worth(3))
+    round_trip(term, moodle)
+    assert moodle["Ada Ay"].grade == 30
+
+
+def test_an_answer_about_a_classmates_upload_is_for_those_files_alone(term, site):
+    moodle = site()
+    moodle.hand_in("Ada Ay", term.worth(2))
+    term.grade(moodle.download(), moodle.worksheet(term))
+    term.do(who, "ada-ay", "Cem Cee")
+    assert (term.marks("Ada Ay", "Cem Cee"), term.feedback()) == ([None, 20], {})
+    moodle.hand_in("Ada Ay", term.worth(5))
+    round_trip(term, moodle)
+    assert moodle.grades() == [50, None, 20, None]
+
+
+def test_a_zip_that_is_days_behind_its_first_sheet(term, site):
+    moodle = site()
+    moodle.hand_in("Ada Ay", term.worth(2))
+    old = moodle.download()
+    moodle.wait(days=3)
+    for name in NAMES[:2]:
+        moodle.hand_in(name, term.worth(5))
+    sheet = moodle.worksheet(term)
+    assert term.grade(old, sheet)["ada-ay"].wait is Wait.OUTDATED
+    assert re.search("not downloaded.*bob-bee", term.said)
+    assert term.grade(old, sheet, force=True)["ada-ay"].wait is None
+
+
+def test_a_draft_that_was_handed_in_needs_a_download_made_since(term, site):
+    moodle = site()
+    moodle.hand_in("Ada Ay", term.worth(2), "draft")
+    old_zip = term.file("old.zip", zipped(moodle.download()))
+    os.utime(old_zip, (moodle.time(), moodle.time()))
+    term.do(grade, "ps1", old_zip, moodle.worksheet(term))
+    moodle.wait(days=3)
+    moodle["Ada Ay"].state = "submitted"
+    download, moodle["Ada Ay"].handed_in = moodle.download(), moodle.now
+    assert term.do(grade, "ps1", old_zip, moodle.worksheet(term))["ada-ay"].wait is Wait.OUTDATED
+    assert term.grade(download, moodle.worksheet(term))["ada-ay"].wait is None

@@ -117,5 +117,23 @@ def test_a_name_that_a_correction_changed_holds_the_answers_that_use_the_old_one
         listed["source"] = listed["source"].replace(old, new)
     term.write_master(master)
     standing = term.grade({"ada.ipynb": handed_in})["ada"]
-    assert (standing.wait, standing.scores["ps1/ps1-rim-check"]) == (Wait.HELD, 0)
-    assert "corrected after release" in standing.record.held[0]
+    assert (standing.wait, standing.scores["ps1/ps1-rim-check"]) == (Wait.NEVER_GOT, 0)
+    term.do(decide, "ps1", "ps1-area", "full")
+    assert term.marks("ada") == [2]
+
+
+def test_an_answer_that_was_right_for_its_own_edition_waits(term):
+    files = {
+        "literal.ipynb": term.worth(3, area="def area(r):\n    return 3.14 * r**2"),
+        "wrong.ipynb": term.worth(3, area="def area(r):\n    return r"),
+        "stub.ipynb": term.worth(5),
+    }
+    master = problem_set(pi="3.1416")
+    term.write_master(master)
+    everyone = term.grade(files)
+    assert term.marks("literal", "wrong", "stub") == [None, 3, 5]
+    assert everyone["literal"].record.never_got == ["ps1/ps1-area-check"]
+    master[6]["source"] = master[6]["source"].replace("rim(r)", "rim(r, turns=1)")
+    master[7]["source"] = master[7]["source"].replace("rim(1)", "rim(1, turns=1)")
+    term.write_master(master)
+    assert term.grade()["stub"].record.never_got == ["ps1/ps1-rim-check"]
