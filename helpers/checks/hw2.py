@@ -79,8 +79,9 @@ def check_train(
         "The learning rate eta is missing from the step.": path[1] / eta,
         "The weights are still zero. Is the loop one step short, or w never updated?": path[0],
     }
-    start = "Start from zeros, and take exactly `steps` steps."
-    Call("train", train, X=X, t=t, alpha=alpha, eta=eta, steps=1).expect(path[1], first, start)
+    start = "Start from zeros, and take exactly `steps` steps, each moving all the weights at once."
+    one_step = Call("train", train, X=X, t=t, alpha=alpha, eta=eta, steps=1)
+    one_step.expect(path[1], first, start, idle=["alpha"])  # Zero weights pay no penalty.
     later = {
         NO_PENALTY: path[-1],
         "Only the first step is taken. Is `return` in the loop?": path[1],

@@ -73,7 +73,7 @@ def check_gradients(
             mistakes["A factor of 2 is missing. Differentiate the square too."] = slope / 2
             hint = "The blame must pass back through v, and then through the slope of the bump."
         who = f"{call.text} returned, for {key!r},"
-        compare(_entry(call, key), who, slope, mistakes, hint)
+        compare(_entry(call, key), who, slope, mistakes, hint, examples=len(t))
     passed(f"The gradients for {', '.join(expected)} are right.")
 
 

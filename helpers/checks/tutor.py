@@ -5,7 +5,7 @@ import io
 import re
 import traceback
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from importlib import import_module
 from typing import Any
@@ -14,10 +14,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from helpers.arrays import Array
+from helpers.checks import diagnosis, python_errors
 
-UNANSWERED = "This is not answered yet. Replace the `raise` line with your code."
-NOT_FINITE = "NaN and infinity come from 0/0, log(0), exp of a large number or too long a step."
-FLIPPED = "The sign is flipped. Look for a missing or an extra minus."
 MEAN_FOR_SUM = "That is a mean over the examples, where the formula has a sum."
 SUM_FOR_MEAN = "That is a sum over the examples, where the formula has a mean."
 
@@ -67,7 +65,8 @@ def as_array(value: Any, who: str, shape: tuple[int, ...] | None = None) -> Arra
     """Insist on finite numbers of one shape. `who` starts the sentence: "nor_weights is"."""
     observed = f"{who} {brief(value)}."
     if value is None:
-        raise CheckFailed(observed, "None is what a function gives when it reaches no `return`.")
+        hint = "None is what a function gives when it reaches no `return`. `print` is not enough."
+        raise CheckFailed(observed, hint)
     array = np.array(None)
     with suppress(ValueError, TypeError, OverflowError):
         if np.asarray(value).dtype.kind in "biufO":
@@ -78,10 +77,10 @@ def as_array(value: Any, who: str, shape: tuple[int, ...] | None = None) -> Arra
         wanted = f"shape {shape}" if shape else "a single number"
         raise CheckFailed(
             f"{who} a value of shape {array.shape}, where {wanted} is needed.",
-            "The shape is wrong. Print the shape of each step, and see where it changes.",
+            diagnosis.shape_hint(array.shape, shape),
         )
     if not np.isfinite(array).all():
-        raise CheckFailed(f"{who} NaN or infinity.", NOT_FINITE)
+        raise CheckFailed(f"{who} NaN or infinity.", python_errors.NOT_FINITE)
     return array
 
 
@@ -127,6 +126,7 @@ class Call:
             for key, value in arguments.items()
         ]
         self.text = f"{name}({', '.join(shown)})"
+        self.function, self.arguments = function, arguments
         if not callable(function):
             hint = "This name must hold a function. Did a later cell reuse the name?"
             raise CheckFailed(f"{name} is {brief(function)}.", hint)
@@ -136,17 +136,14 @@ class Call:
                 self.result = function(*copies.values())
         except Exception as error:
             what = str(error) if isinstance(error, StudentError) else describe(error)
-            hint = "Your code stopped before it gave a result. Call it yourself to see where."
-            if what.startswith("NotImplementedError"):
-                hint = UNANSWERED
-            elif "NaN or infinity" in what:
-                hint = NOT_FINITE
+            hint = python_errors.explain(what)
             raise CheckFailed(f"{self.text} stopped with {what.rstrip('.')}.", hint) from None
         for key, before in arguments.items():
             if not same(before, copies[key]):
                 raise CheckFailed(
                     f"{self.text} changed its input {key}.",
-                    "Leave the caller's data alone: `-=` and `x[...] = ` write into it. Copy it.",
+                    "Leave the caller's data alone: `-=` and `x[...] = ` write into it. Copy it. "
+                    "See section 7 of 00_numpy.ipynb.",
                 )
 
     def array(self, shape: tuple[int, ...]) -> Array:
@@ -168,9 +165,33 @@ class Call:
         mistakes: Mapping[str, ArrayLike] | None = None,
         otherwise: str = "Work this input through by hand, and compare each step with your code.",
         tolerance: float = 1e-5,
+        idle: Collection[str] = (),
     ) -> None:
-        """Compare the result. `mistakes` maps a hint to the value that the mistake produces."""
-        compare(self.result, f"{self.text} returned", expected, mistakes, otherwise, tolerance)
+        """Compare the result. `mistakes` maps a hint to the value that the mistake produces.
+
+        `idle` names the arguments that rightly have no effect in this call.
+        """
+        tables = [v for v in self.arguments.values() if isinstance(v, np.ndarray) and v.ndim == 2]
+        who, examples = f"{self.text} returned", len(tables[0]) if tables else 0
+        try:
+            compare(self.result, who, expected, mistakes, otherwise, tolerance, examples)
+        except CheckFailed as failure:
+            unused = self._unused_argument(idle) if failure.hint == otherwise else None
+            if unused is None:
+                raise
+            observed = f"{failure.observed} Changing {unused} made no difference."
+            raise CheckFailed(observed, diagnosis.UNUSED) from None
+
+    def _unused_argument(self, idle: Collection[str]) -> str | None:
+        for key, value in self.arguments.items():
+            if key in idle:
+                continue
+            others = [self.arguments | {key: other} for other in diagnosis.variations(value)]
+            with suppress(CheckFailed):  # If another value breaks the function, it is used.
+                results = (Call("", self.function, **arguments).result for arguments in others)
+                if others and all(same(result, self.result) for result in results):
+                    return key
+        return None
 
 
 def compare(
@@ -180,6 +201,7 @@ def compare(
     mistakes: Mapping[str, ArrayLike] | None,
     otherwise: str,
     tolerance: float = 1e-5,
+    examples: int = 0,
 ) -> None:
     """Raise with the hint of the first mistake that explains a wrong value."""
     expected = np.asarray(expected, dtype=float)
@@ -188,7 +210,15 @@ def compare(
     def matches(other: ArrayLike) -> bool:
         return np.allclose(got, other, rtol=tolerance, atol=tolerance)
 
-    if not matches(expected):
-        known = {**(mistakes or {}), FLIPPED: -expected}
-        hint = next((hint for hint, wrong in known.items() if matches(wrong)), otherwise)
-        raise CheckFailed(f"{who} {brief(got)}, which is not right.", hint)
+    if matches(expected):
+        return
+    observed = f"{who} {brief(got)}, which is not right."
+    for hint, wrong in [
+        *(mistakes or {}).items(),
+        *diagnosis.usual_slips(expected, examples).items(),
+    ]:
+        if matches(wrong):
+            raise CheckFailed(observed, hint)
+    if diagnosis.is_reordered(got, expected):
+        raise CheckFailed(observed, diagnosis.REORDERED)
+    raise CheckFailed(observed + diagnosis.likeness(got, expected), otherwise)

@@ -5,7 +5,7 @@ import contextlib
 import re
 from dataclasses import dataclass, field
 
-from helpers.checks.tutor import UNANSWERED
+from helpers.checks.python_errors import UNANSWERED
 from teaching.course import cells, python
 from teaching.grading import verdicts
 from teaching.grading.runner import Examiners, Runner, Trouble, error_output

@@ -3,7 +3,7 @@
 import statistics
 from collections import Counter
 
-from helpers.checks.tutor import UNANSWERED
+from helpers.checks.python_errors import UNANSWERED
 from teaching.course.homework import Homework
 from teaching.course.outline import Section, questions
 from teaching.gradebook.standing import Standing, Wait

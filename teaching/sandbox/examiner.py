@@ -15,7 +15,8 @@ from typing import IO, Any
 import numpy as np
 
 from helpers import checks
-from helpers.checks.tutor import UNANSWERED, CheckFailed, StudentError
+from helpers.checks.python_errors import UNANSWERED
+from helpers.checks.tutor import CheckFailed, StudentError
 from teaching.sandbox import channel, shell, values
 
 

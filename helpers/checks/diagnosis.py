@@ -1,0 +1,79 @@
+"""What the way in which a result is wrong says about the mistake, whatever the question."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from helpers.arrays import Array
+
+FLIPPED = "The sign is flipped. Look for a missing or an extra minus."
+DOUBLED = "That is twice what it should be. Look for a missing ½, or a term that counts twice."
+HALVED = "That is half of what it should be. Look for a missing 2, or an extra ½."
+TIMES_N = "That is too large by the number of examples. Is there a sum where a mean belongs?"
+OVER_N = "That is too small by the number of examples. Is it divided by that once too often?"
+CUT_OFF = (
+    "The fractions are cut off. Look for `//`, or an array of whole numbers that you write into. "
+    "See section 7 of 00_numpy.ipynb."
+)
+REORDERED = "These are the right numbers in another order."
+UNUSED = "An argument seems to go unused. Is a term left out, or a name from outside in its place?"
+
+
+def usual_slips(expected: Array, examples: int) -> dict[str, Array]:
+    """What the slips that any formula invites would give, by their hints."""
+    slips = {FLIPPED: -expected, DOUBLED: 2 * expected, HALVED: expected / 2}
+    if examples > 2:
+        slips |= {TIMES_N: expected * examples, OVER_N: expected / examples}
+    if np.trunc(expected).any():  # A plain 0 has too many other causes.
+        slips[CUT_OFF] = np.trunc(expected)
+    return slips
+
+
+def is_reordered(got: Array, expected: Array) -> bool:
+    """Zeros and ones come out in another order by chance, so it takes distinct numbers."""
+    distinct = len(np.unique(expected)) == expected.size
+    return distinct and np.allclose(np.sort(got, axis=None), np.sort(expected, axis=None))
+
+
+def likeness(got: Array, expected: Array) -> str:
+    """A sentence on how a wrong array resembles the right one, if it does."""
+    wrong = ~np.isclose(got, expected, atol=1e-5)
+    if len(np.unique(expected)) < 3:
+        return ""
+    if wrong.sum() == 1:
+        return f" Only the entry at {np.argwhere(wrong)[0].tolist()} is wrong."
+    if np.ptp(got - expected) < 1e-5:
+        return " Every entry is off by the same amount."
+    factor = np.sum(got * expected) / np.sum(expected**2)
+    if factor and np.allclose(got, factor * expected, atol=1e-5):
+        return " Every entry is off by the same factor."
+    return ""
+
+
+def shape_hint(got: tuple[int, ...], wanted: tuple[int, ...]) -> str:
+    if len(wanted) == 1 and got == wanted * 2:
+        return (
+            "The shape is wrong, and square. Did a column of shape (N, 1) meet a row of shape "
+            "(N,)? See section 6 of 00_numpy.ipynb."
+        )
+    if len(wanted) == 2 and got == wanted[::-1]:
+        return "The shape is wrong: rows and columns are swapped. See section 4 of 00_numpy.ipynb."
+    if wanted and not got:
+        return (
+            "The shape is wrong: all the entries became one number. Is an `axis=` missing, or is "
+            "there a sum too many? See section 5 of 00_numpy.ipynb."
+        )
+    return "The shape is wrong. Print the shape of each step, and see where it changes."
+
+
+def variations(value: Any) -> Iterator[Any]:
+    """Quite different values of the same kind, to find out whether an argument is used."""
+    if isinstance(value, bool):
+        yield not value
+    elif isinstance(value, int):
+        yield from (value + 1, value + 2)
+    elif isinstance(value, float | np.ndarray) and np.asarray(value).dtype.kind == "f":
+        yield from (-1.7 * value - 0.4, 3.1 * value + 2.3, np.flip(value) * 0.3)
+    elif isinstance(value, np.ndarray) and len(np.unique(value)) > 1:  # Classes must stay classes.
+        yield from (np.full_like(value, value.min()), np.full_like(value, value.max()))
