@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 import time
+from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -47,11 +48,15 @@ def jupyterlab(root, home):
         subprocess.Popen(command, cwd=root, env=env, stderr=log) as server,
     ):
         try:
+            # An open port is not enough: Jupyter tries the port, and closes it, before it serves.
             for _ in range(600):
-                with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
+                with contextlib.closing(HTTPConnection("127.0.0.1", port, timeout=30)) as probe:
+                    try:
+                        probe.request("GET", "/api")
+                        probe.getresponse()
                         break
-                time.sleep(0.1)
+                    except OSError:
+                        time.sleep(0.1)
             yield lambda path: f"http://127.0.0.1:{port}/{path}{'?&'['?' in path]}token={token}"
         finally:
             server.terminate()
