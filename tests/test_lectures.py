@@ -18,7 +18,7 @@ LECTURES = sorted((ROOT / "notebooks").glob("*.ipynb"))
 def functions(number, **names):
     """The functions that a lecture defines."""
     namespace = {"np": np, **names}
-    for cell in read(LECTURES[number - 1])["cells"]:
+    for cell in read(LECTURES[number])["cells"]:
         if cell["cell_type"] == "code":
             body = [n for n in ast.parse(cell["source"]).body if isinstance(n, ast.FunctionDef)]
             exec(compile(ast.Module(body, []), "lecture", "exec"), namespace)
@@ -128,3 +128,40 @@ def test_quick_answers_agree_with_computation(label, capsys):
 def test_links_between_lectures_lead_somewhere(path):
     text = "".join(cell["source"] for cell in read(path)["cells"])
     assert all((path.parent / link).exists() for link in re.findall(r"\]\((\w+\.ipynb)\)", text))
+
+
+def test_lecture_6_counts_the_plateau_rightly():
+    X, y = datasets.xnor()
+    crowd = Net(2, [2], 2, std=1, bstd=1, seed=0, starts=1000)
+    crowd.train(X, y, num_iters=5000, learning_rate=0.1)
+    solved, loss = crowd.accuracy(X, y) == 1, crowd.loss(X, y)[0]
+    is_linear = (X @ crowd.weights[0] + crowd.biases[0][:, None] > 0).all(axis=1).any(axis=1)
+    assert [solved.sum(), (solved & is_linear).sum()] == pytest.approx([285, 36], abs=2)
+    crowd.train(X, y, num_iters=45_000, learning_rate=0.1)
+    later, on_plateau = crowd.accuracy(X, y) == 1, abs(loss - 0.48) < 0.03
+    assert later.sum() == pytest.approx(504, abs=3)
+    assert later[on_plateau].mean() == pytest.approx(0.9, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("points", "start", "step", "stated"),
+    [
+        (200, {}, {}, 87.5),
+        (20_000, {"std": 1, "bstd": 1}, {}, 92.5),
+        (20_000, {}, {"optimizer": "sgd", "learning_rate": 0.1}, 92.4),
+    ],
+)
+def test_lecture_7_says_what_each_change_is_worth(points, start, step, stated):
+    scaled = (lambda X: X) if start else functions(7)["scaled"]
+    settings = {"num_iters": 2500, "batch_size": 200, "learning_rate_decay": 0.998}
+    settings |= {"optimizer": "adam", "learning_rate": 0.02} | step
+    (unseen, truth), scores = datasets.ring(100_000, seed=70), []
+    for seed in range(5):
+        (X, y), net = (
+            datasets.ring(points, seed=200 + seed),
+            Net(2, [25, 25], 2, seed=seed, **start),
+        )
+        net.train(scaled(X), y, **settings)
+        scores.append(100 * net.accuracy(scaled(unseen), truth))
+    assert np.mean(scores) == pytest.approx(stated, abs=1 if points == 200 else 0.2)
+    assert f"| {stated}% |" in "".join(cell["source"] for cell in read(LECTURES[7])["cells"])
