@@ -61,8 +61,8 @@ def shape_hint(got: tuple[int, ...], wanted: tuple[int, ...]) -> str:
         return "The shape is wrong: rows and columns are swapped. See section 4 of 00_numpy.ipynb."
     if wanted and not got:
         return (
-            "The shape is wrong: all the entries became one number. Is an `axis=` missing, or is "
-            "there a sum too many? See section 5 of 00_numpy.ipynb."
+            "The shape is wrong: one number came back for a whole array. Did you return just one "
+            "entry, or leave out an `axis=` or a `size=`? See 00_numpy.ipynb."
         )
     return "The shape is wrong. Print the shape of each step, and see where it changes."
 

@@ -22,8 +22,9 @@ EXPLANATIONS = {
         "use NumPy's, such as `np.exp`. See section 2 of 00_numpy.ipynb."
     ),
     "truth value of an array": (
-        "`if`, `and`, `or`, `min` and `max` decide once, and not for each entry. For arrays, use "
-        "`np.where`, `&`, `|`, `np.minimum` and `np.maximum`. See section 3 of 00_numpy.ipynb."
+        "Python asked a whole array for one yes or no. `if`, `and`, `or`, `min`, `max` and two "
+        "comparisons without brackets all do that. Use brackets, `np.where`, `&`, `|`, "
+        "`np.maximum` or an array's own `.max`. See sections 3 and 5 of 00_numpy.ipynb."
     ),
     "matmul: |not aligned": (
         "`@` needs the last size on its left to equal the first on its right. Is the order "
@@ -38,6 +39,9 @@ EXPLANATIONS = {
         "write 0.0 for 0. See section 7 of 00_numpy.ipynb."
     ),
     "as a data type": "A shape needs brackets of its own: `np.zeros((rows, columns))`.",
+    "only integer scalar arrays": (
+        "An array stands where an axis or a size belongs. Did you mean `np.maximum` for `np.max`?"
+    ),
     "^AxisError": "The array has no such axis. They count from 0. See section 5 of 00_numpy.ipynb.",
     "too many indices|invalid index to scalar": (
         "There are more indices here than the array has axes. Print its shape."

@@ -61,6 +61,12 @@ def brief(value: Any) -> str:
     return f"{value!r:.60}"
 
 
+def not_right(who: str, got: Array) -> str:
+    if got.size > 8:
+        return f"{who} an array that starts with {brief(got.flat[:3])}, and is not right."
+    return f"{who} {brief(got)}, which is not right."
+
+
 def as_array(value: Any, who: str, shape: tuple[int, ...] | None = None) -> Array:
     """Insist on finite numbers of one shape. `who` starts the sentence: "nor_weights is"."""
     observed = f"{who} {brief(value)}."
@@ -212,7 +218,7 @@ def compare(
 
     if matches(expected):
         return
-    observed = f"{who} {brief(got)}, which is not right."
+    observed = not_right(who, got)
     for hint, wrong in [
         *(mistakes or {}).items(),
         *diagnosis.usual_slips(expected, examples).items(),

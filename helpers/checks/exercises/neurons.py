@@ -9,7 +9,7 @@ from helpers.checks.exercises.task import Exercise
 
 NEURON = {"w": [0.5, -2.0, 1.5], "x": [3.0, 1.0, 0.6], "bias": 0.7}
 ROWS = [[0, 0], [0, 1], [1, 0], [1, 1]]
-POINTS = [[2.0, 1.0, 1], [0.0, 3.0, 1], [1.2, 1.0, 1], [4.0, 0.5, 1], [0.5, 0.5, 1]]
+POINTS = [[2.0, 1.0, 1], [0.0, 3.0, 1], [1.2, 1.0, 1], [4.0, 0.5, 1], [0.5, 0.5, 1], [0.6, 0.2, 1]]
 
 EXERCISES = {
     "1.1": Exercise(
@@ -79,6 +79,9 @@ EXERCISES = {
             "Where the target is 0, the true class has the probability 1 - y.": (
                 lambda y, t: -np.log(y)
             ),
+            "The minus must cover both terms.": lambda y, t: (
+                -t * np.log(y) + (1 - t) * np.log(1 - y)
+            ),
             "The examples with target 0 go free.": lambda y, t: -t * np.log(y),
             "That charges the probability of the wrong class.": (
                 lambda y, t: -np.log(np.where(t == 1, 1 - y, y))
@@ -89,10 +92,11 @@ EXERCISES = {
     ),
     "3.2": Exercise(
         "accuracy_of",
-        [{"w": [1.0, -0.5, -0.4], "X": POINTS, "t": [1, 0, 1, 0, 0]}],
+        [{"w": [1.0, -0.5, -0.25], "X": POINTS, "t": [1, 0, 1, 0, 0, 1]}],
         lambda w, X, t: np.mean((X @ w > 0) == t),
         {
             "That is the share that is wrong.": lambda w, X, t: np.mean((X @ w > 0) != t),
+            "A tie is class 0.": lambda w, X, t: np.mean((X @ w >= 0) == t),
             "An output of 0.5 is an activation of 0. Compare the activation with 0.": (
                 lambda w, X, t: np.mean((X @ w > 0.5) == t)
             ),
@@ -122,6 +126,10 @@ EXERCISES = {
         [{"w": [3.0, -4.0]}, {"w": [1.0, 2.0, -2.5]}],
         lambda w: np.linalg.norm(w),
         {
+            "That counts the weights. The length is that of the arrow, as in section 1.": (
+                lambda w: len(w)
+            ),
+            "That covers only the first two weights.": lambda w: np.linalg.norm(w[:2]),
             "That is the squared length. Take its root.": lambda w: w @ w,
             "Square each weight before you add them up.": lambda w: abs(w.sum()),
             "Add up the squares before you take the root.": lambda w: np.abs(w).sum(),

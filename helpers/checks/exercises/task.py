@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from helpers.checks.tutor import Call, CheckFailed, as_array, brief
+from helpers.checks.tutor import Call, CheckFailed, as_array, not_right
 
 
 @dataclass
@@ -29,9 +29,7 @@ class Exercise:
             right, got = self.answer(**arguments), as_array(call.result, f"{call.text} returned")
             for hint, mistake in self.mistakes.items():  # It may well have another shape.
                 if _agree(got, mistake(**arguments)) and not _agree(got, right):
-                    raise CheckFailed(
-                        f"{call.text} returned {brief(got)}, which is not right.", hint
-                    )
+                    raise CheckFailed(not_right(f"{call.text} returned", got), hint)
             call.expect(right, otherwise=self.nudge)
         return True
 
