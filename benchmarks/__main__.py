@@ -9,6 +9,7 @@ for name in sys.argv[1:] or [
     "autodiff",
     "explorers",
     "frames",
+    "site",
     "waits",
     "scale",
     "grading",

@@ -3,7 +3,9 @@
 import importlib
 import shutil
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from benchmarks.timing import ROOT
 
@@ -23,6 +25,19 @@ DRAG = """async (output, drag) => {
 }"""
 
 
+def frame_rates(page: Any) -> Iterator[tuple[str, float, int]]:
+    """For each explorer of a notebook that has run: its first slider, its rate and its lag."""
+    page.wait_for_timeout(1000)
+    for output in page.locator(".jp-OutputArea-output:has(.widget-image):has(.noUi-target)").all():
+        output.scroll_into_view_if_needed()
+        plays = output.locator("button.widget-toggle-button")
+        if plays.count():
+            plays.click()
+        rate, late = output.evaluate(DRAG, not plays.count())
+        slider = output.locator(".widget-slider .widget-label").first.inner_text()
+        yield "playing" if plays.count() else slider, rate, late
+
+
 def main() -> None:
     browser = importlib.import_module("tests.browser")
     if not browser.CHROMIUM:
@@ -35,14 +50,5 @@ def main() -> None:
             for path in sorted(lectures.glob("*.ipynb")):
                 browser.open_notebook(page, address, f"notebooks/{path.name}")
                 browser.command(page, "notebook:run-all-cells")
-                page.wait_for_timeout(2000)
-                outputs = page.locator(".jp-OutputArea-output:has(.widget-image):has(.noUi-target)")
-                for output in outputs.all():
-                    output.scroll_into_view_if_needed()
-                    plays = output.locator("button.widget-toggle-button")
-                    if plays.count():
-                        plays.click()
-                    rate, late = output.evaluate(DRAG, not plays.count())
-                    slider = output.locator(".widget-slider .widget-label").first.inner_text()
-                    label = "playing" if plays.count() else slider
+                for label, rate, late in frame_rates(page):
                     print(f"| {path.stem}: {label} | {rate:.0f} | {late} |", flush=True)

@@ -9,6 +9,7 @@
    memory at hand. Otherwise it may give it back and fetch it again for every block.
 """
 
+import sys
 from functools import lru_cache
 from itertools import pairwise
 
@@ -17,6 +18,8 @@ import numpy as np
 from helpers.arrays import Array
 
 np.empty(1 << 21)  # Device 5.
+# Both multiply two matrices. `dot` costs less to call, but in a browser its loops are slower.
+product = np.matmul if sys.platform == "emscripten" else np.ndarray.dot
 
 
 def by_columns(X: Array) -> Array:
@@ -25,13 +28,13 @@ def by_columns(X: Array) -> Array:
 
 
 def times(H: Array, W: Array) -> Array:
-    """H @ W, stored column by column. For a single network, `dot` costs less to call."""
-    return W.T.dot(H.T).T if W.ndim == 2 else (W.mT @ H.mT).mT
+    """H @ W, stored column by column."""
+    return product(W.T, H.T).T if W.ndim == 2 else (W.mT @ H.mT).mT
 
 
 def over_examples(H: Array, D: Array) -> Array:
     """H.T @ D, which sums over the examples."""
-    return H.T.dot(D) if D.ndim == 2 else H.mT @ D
+    return product(H.T, D) if D.ndim == 2 else H.mT @ D
 
 
 def column_sums(D: Array) -> Array:

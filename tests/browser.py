@@ -1,6 +1,7 @@
 """A real JupyterLab on loopback, and the system's Chromium to drive it."""
 
 import contextlib
+import functools
 import json
 import os
 import secrets
@@ -8,12 +9,15 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
 from http.client import HTTPConnection
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 BROWSERS = map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])
@@ -62,6 +66,44 @@ def jupyterlab(root, home):
             server.terminate()
 
 
+class Counting(SimpleHTTPRequestHandler):
+    """A plain static host: it does not compress, and answers 304 for what a browser has."""
+
+    def copyfile(self, source, outputfile):
+        content = source.read()
+        self.server.sent.append((self.path, len(content)))
+        with contextlib.suppress(ConnectionError):
+            outputfile.write(content)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@contextlib.contextmanager
+def static_host(folder):
+    """Yield its address, and a list that grows by each path that it sends, with its size."""
+    handler = functools.partial(Counting, directory=folder)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        server.sent = []
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/", server.sent
+        server.shutdown()
+
+
+@contextlib.contextmanager
+def chromium_with_profile(profile):
+    """A browser that keeps its cache and storage in that folder, and can resolve no name."""
+    with sync_playwright() as playwright:
+        context = playwright.chromium.launch_persistent_context(
+            profile,
+            executable_path=CHROMIUM,
+            viewport={"width": 1366, "height": 850},
+            args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+        )
+        yield context.pages[0]
+        context.close()
+
+
 @contextlib.contextmanager
 def chromium():
     """Yield a page of laptop size. Requests that would leave this machine go to `page.blocked`."""
@@ -87,3 +129,17 @@ def open_notebook(page, address, path):
     page.goto(address(f"lab/workspaces/{secrets.token_hex(4)}/tree/{path}"))
     kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
     page.wait_for_function(f"{kernel}?.status == 'idle'", timeout=90_000)
+
+
+def serious_faults(page, within=None):
+    found = []
+    for width in (360, 1280):
+        page.set_viewport_size({"width": width, "height": 800})
+        violations = Axe().run(page, within).response["violations"]
+        found += [
+            (v["id"], v["nodes"][0]["html"][:150])
+            for v in violations
+            if v["impact"] in ("serious", "critical")
+        ]
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+    return found

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from helpers import gates
 from helpers.arrays import Labels
-from helpers.checks.causes import gates as causes
+from helpers.checks.causes import hw1 as causes
 from helpers.checks.earlier import checks_a_function
 from helpers.checks.tutor import Call, CheckFailed, as_array, brief, guarded, passed, picture
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from helpers import datasets, neuron
 from helpers.arrays import Array, Data
-from helpers.checks.causes import weights as causes
+from helpers.checks.causes import hw2 as causes
 from helpers.checks.diagnosis import MEAN_FOR_SUM
 from helpers.checks.earlier import checks_a_function
 from helpers.checks.tutor import (

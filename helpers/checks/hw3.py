@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from helpers import Net, datasets
 from helpers.arrays import Array, Labels
-from helpers.checks.causes import folds as causes
+from helpers.checks.causes import hw3 as causes
 from helpers.checks.earlier import checks_a_function
 from helpers.checks.layers import returned_net
 from helpers.checks.tutor import Call, CheckFailed, as_array, passed, picture

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from helpers.arrays import Array, Data, Labels
 from helpers.checks import seeds
-from helpers.checks.causes import bumps as causes
+from helpers.checks.causes import hw4 as causes
 from helpers.checks.diagnosis import SUM_FOR_MEAN
 from helpers.checks.earlier import checks_a_function
 from helpers.checks.tutor import (

@@ -1,13 +1,13 @@
 """What goes into an instructor's or a student's copy of the course. `helpers.update` writes it."""
 
 import json
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 import helpers
 from helpers import update as writer
 from helpers.update import Outcome
+from teaching.authoring.opened import only_opened
 from teaching.course.errors import CourseError
 from teaching.course.schedule import Schedule
 
@@ -50,21 +50,7 @@ def for_students(course: Path, release: Path, schedule: Schedule) -> dict[str, b
         "LICENSE": SHIPPED / "LICENSE",
         ".": PACKAGE / "templates" / "students",
     }
-    files = {}
-    for name, content in _read(parts).items():
-        owner = re.fullmatch(
-            r"notebooks/(.+)\.ipynb|release/(.+?)/.+|helpers/checks/(\w+)\.py", name
-        )
-        if not owner or schedule.is_open(owner[owner.lastindex or 0]):
-            files[name] = content
-    # A quick question's label starts with the number of its lecture.
-    shut = [
-        name.partition("_")[0].lstrip("0") for name in schedule.opens if not schedule.is_open(name)
-    ]
-    entries = re.split(rb"(?m)^(?=\[\d+[a-z]\]\s*$)", files["helpers/checks/quick.toml"])
-    is_shut = re.compile(rf"\[({'|'.join(map(re.escape, shut))})[a-z]\]".encode()).match
-    files["helpers/checks/quick.toml"] = b"".join(entry for entry in entries if not is_shut(entry))
-    return files
+    return only_opened(_read(parts), schedule)
 
 
 def _written(folder: Path) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """JupyterLite, with the notebooks in it, and `helpers` loaded as Python starts."""
 
+import gzip
 import hashlib
 import importlib.metadata
 import io
@@ -13,21 +14,15 @@ from teaching.course.disk import write_files
 from teaching.course.errors import CourseError
 from teaching.site import pyodide
 
-FROM_PYODIDE = [
-    "micropip",
-    "ipython",
-    "jedi",
-    "numpy",
-    "matplotlib",
-    "pillow",
-    "charset-normalizer",
-]
+FROM_PYODIDE = ["micropip", "ipython", "numpy", "matplotlib", "pillow", "charset-normalizer"]
 FROM_HERE = ["ipywidgets", "comm"]  # Pure Python, so our own installed copies will do.
-EXTENSIONS = ["@jupyterlite/pyodide-kernel-extension", "@jupyter-widgets/jupyterlab-manager"]
+FROM_THE_KERNEL = ["piplite", "ipykernel", "pyodide-kernel"]  # It would install these one by one.
+SHARED = Path(sys.prefix, "share/jupyter/labextensions")
+KERNEL = "@jupyterlite/pyodide-kernel-extension"
+EXTENSIONS = [KERNEL, "@jupyter-widgets/jupyterlab-manager"]
 SETTINGS = {
     "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 10},
     "@jupyterlab/notebook-extension:tracker": {
-        "windowingMode": "none",
         "autoStartDefaultKernel": True,
     },
 }
@@ -46,34 +41,29 @@ def runtime(handout: dict[str, bytes], folder: Path | None, cache: Path) -> dict
     """Pyodide's files, with our packages added to its lock file."""
     files = pyodide.files(FROM_PYODIDE, folder, cache)
     lock = json.loads(files[pyodide.LOCK])
-    packages = {name: _installed(name) for name in FROM_HERE}
-    packages["helpers"] = {
-        name: data for name, data in handout.items() if name.startswith("helpers/")
-    }
-    for name, content in packages.items():
-        wheel = zipped(
-            content
-            | {
-                f"{name}-1.dist-info/METADATA": (
-                    f"Metadata-Version: 2.1\nName: {name}\nVersion: 1\n"
-                ).encode()
-            }
-        )
+    wheels = {name: _wheel(name, _installed(name)) for name in FROM_HERE}
+    helpers = {name: data for name, data in handout.items() if name.startswith("helpers/")}
+    wheels["jedi"] = _wheel("jedi", {})  # The kernel insists on it. start.mjs says why it is empty.
+    wheels["helpers"] = _wheel("helpers", helpers)
+    for name in FROM_THE_KERNEL:
+        shipped = SHARED / KERNEL / "static/pypi"
+        wheels[name] = next(shipped.glob(f"{name.replace('-', '_')}-*.whl")).read_bytes()
+    for name, wheel in wheels.items():
         digest = hashlib.sha256(wheel).hexdigest()
-        file_name = f"{name}-1+{digest[:12]}-py3-none-any.whl"  # No browser can keep a stale one.
+        file_name = f"{name.replace('-', '_')}-1+{digest[:12]}-py3-none-any.whl"  # Never stale.
         files[file_name] = wheel
         lock["packages"][name] = {
             "name": name,
             "version": "1",
             "file_name": file_name,
             "sha256": digest,
-        }
-        lock["packages"][name] |= {
             "install_dir": "site",
             "package_type": "package",
             "depends": [],
-            "imports": [name],
+            "imports": [],
         }
+    wasm = files.pop("pyodide.asm.wasm")  # start.mjs unpacks it. A host may treat .gz specially.
+    files["pyodide.asm.wasm.packed"] = gzip.compress(wasm, mtime=0)
     return files | {pyodide.LOCK: json.dumps(lock).encode()}
 
 
@@ -85,11 +75,11 @@ def build(handout: dict[str, bytes], python: dict[str, bytes], out: Path, scratc
     write_files(contents, scratch / "files")
     lock = f"./pyodide/{pyodide.LOCK}?{hashlib.sha256(python[pyodide.LOCK]).hexdigest()[:12]}"
     kernel = {
-        "pyodideUrl": "./pyodide/pyodide.mjs",
+        "pyodideUrl": "./../start.mjs",
         "disablePyPIFallback": True,
         "loadPyodideOptions": {
             "lockFileURL": lock,
-            "packages": [*FROM_PYODIDE, *FROM_HERE, "helpers"],
+            "packages": [*FROM_PYODIDE, *FROM_HERE, *FROM_THE_KERNEL, "jedi", "helpers"],
         },
     }
     config = {
@@ -99,16 +89,15 @@ def build(handout: dict[str, bytes], python: dict[str, bytes], out: Path, scratc
         "enableMemoryStorage": True,
         "workspacesStorageDrivers": ["memoryStorageDriver"],
         "contentsStorageDrivers": ["asyncStorage"],
-        "litePluginSettings": {"@jupyterlite/pyodide-kernel-extension:kernel": kernel},
+        "litePluginSettings": {f"{KERNEL}:kernel": kernel},
     }
-    shared = Path(sys.prefix, "share/jupyter/labextensions")
     options = {
         "ignore_sys_prefix": ["federated_extensions"],
         "no_sourcemaps": True,
         "apps": ["lab"],
         "no_unused_shared_packages": True,
     }
-    options["federated_extensions"] = [str(shared / name) for name in EXTENSIONS]
+    options["federated_extensions"] = [str(SHARED / name) for name in EXTENSIONS]
     for name, content in {
         "jupyter-lite.json": {"jupyter-lite-schema-version": 0, "jupyter-config-data": config},
         "overrides.json": SETTINGS,
@@ -138,6 +127,11 @@ def zipped(files: dict[str, bytes]) -> bytes:
             entry.external_attr = 0o644 << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return packed.getvalue()
+
+
+def _wheel(name: str, files: dict[str, bytes]) -> bytes:
+    metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: 1\n".encode()
+    return zipped(files | {f"{name}-1.dist-info/METADATA": metadata})
 
 
 def _installed(package: str) -> dict[str, bytes]:

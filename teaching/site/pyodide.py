@@ -13,6 +13,7 @@ from teaching.course.errors import CourseError
 VERSION = "314.0.3"
 ADDRESS = f"https://cdn.jsdelivr.net/pyodide/v{VERSION}/full/"
 LOCK = "pyodide-lock.json"
+UNUSED = ["pytz"]  # Pyodide lists it for matplotlib, which does not import it.
 # As in the makers' npm package. The lock file holds the digest of every other file.
 PINNED = {
     "pyodide.mjs": "5cfc46f5dcbaf2a16f26e2363f441873eb424762609cc03db00d6a2ace4d00e5",
@@ -48,6 +49,7 @@ def files(packages: Iterable[str], folder: Path | None, cache: Path) -> dict[str
         if name not in kept:
             kept[name] = package = lock["packages"][name]
             found[package["file_name"]] = get(package["file_name"], package["sha256"])
+            package["depends"] = [other for other in package["depends"] if other not in UNUSED]
             waiting += package["depends"]
     return found | {LOCK: json.dumps(lock | {"packages": kept}).encode()}
 

@@ -1,24 +1,24 @@
 """The site in a real browser, served from a subfolder, with every outside request aborted."""
 
-import functools
+import base64
 import io
 import json
 import os
+import re
 import shutil
-import threading
 import zipfile
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from browser import CHROMIUM, chromium, command
-from kit import RIGHT_AREA, ROOT, Term, problem_set, read
+from browser import CHROMIUM, chromium, chromium_with_profile, command, serious_faults, static_host
+from kit import RIGHT_AREA, ROOT, Term, photo, problem_set, read
+from nbformat import v4
 from playwright.sync_api import expect
 
 from teaching.commands.build import for_students
 from teaching.course.errors import CourseError
 from teaching.site import pyodide
+from teaching.site.lecture import Lecture
 from teaching.site.publish import publish
 
 PYODIDE = os.environ.get("PYODIDE")  # A folder, or "makers" to fetch it.
@@ -26,12 +26,7 @@ needs_pyodide = pytest.mark.skipif(
     not (PYODIDE and CHROMIUM),
     reason="The site's tests need Chromium, and PYODIDE=a folder with Pyodide.",
 )
-SLOW = 60_000  # Milliseconds, for Python to start in the browser on a busy machine.
-
-
-class Quiet(SimpleHTTPRequestHandler):
-    def log_message(self, *arguments):
-        pass
+SLOW = 45_000  # Milliseconds, for Python to start in the browser on a busy machine.
 
 
 def write_site(term, folder):
@@ -55,12 +50,8 @@ def site(template, tmp_path_factory):
     )
     (term.root / "course.toml").write_text(dates)
     write_site(term, folder)
-    with ThreadingHTTPServer(
-        ("127.0.0.1", 0), functools.partial(Quiet, directory=top / "www")
-    ) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield term, folder, f"http://127.0.0.1:{server.server_port}/a%20folder/site/"
-        server.shutdown()
+    with static_host(top / "www") as (host, _):
+        yield term, folder, f"{host}a%20folder/site/"
 
 
 @pytest.fixture
@@ -75,20 +66,6 @@ def open_in_lite(page, address, path):
     page.locator(f"#desk[data-ready='{path}']").wait_for(timeout=SLOW)
 
 
-def serious_faults(page):
-    found = []
-    for width in (360, 1280):
-        page.set_viewport_size({"width": width, "height": 800})
-        violations = Axe().run(page).response["violations"]
-        found += [
-            (v["id"], v["nodes"][0]["html"][:150])
-            for v in violations
-            if v["impact"] in ("serious", "critical")
-        ]
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-    return found
-
-
 @needs_pyodide
 def test_no_file_holds_what_has_not_opened_or_what_only_instructors_have(site):
     files = {str(path): path.read_bytes() for path in site[1].rglob("*") if path.is_file()}
@@ -100,7 +77,7 @@ def test_no_file_holds_what_has_not_opened_or_what_only_instructors_have(site):
     assert not [
         name for name in files if "teaching/" in name or "hw1" in name or "10_memory" in name
     ]
-    for secret in (b"return PI * r**2", b"area(10)", b"Now we take a knife to the network"):
+    for secret in (b"return PI * r**2", b"area(10)", b"Now we take a knife", b'"10.1": Exercise'):
         assert not [name for name, content in files.items() if secret in content]
 
 
@@ -160,6 +137,71 @@ def test_a_lecture_runs_and_its_explorer_moves(site, page):
     expect(fold).to_contain_text("the absolute value")
     expect(page.locator(".jp-OutputArea", has_text="predicted: [1 0 0 1]")).to_have_count(2)
     expect(page.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
+    completing = "requestComplete({code: 'np.linsp', cursor_pos: 8})"
+    kernel = "jupyterapp.shell.currentWidget.sessionContext.session.kernel"
+    assert "linspace" in str(page.evaluate(f"{kernel}.{completing}")["content"]["matches"])
+
+    command(page, "docmanager:save")
+    page.reload()
+    page.locator("#desk[data-ready]").wait_for(timeout=SLOW)
+    expect(page.locator("#wait")).to_contain_text(re.compile(r"Python is starting: \d+ s"))
+    cell = page.locator(".jp-CodeCell", has_text="explorers.fold()")
+    cell.scroll_into_view_if_needed()
+    expect(cell.locator(".jp-RenderedImage img")).to_have_count(1)
+    assert serious_faults(page, "#desk") == []
+
+
+@needs_pyodide
+def test_the_playground_plays_and_takes_a_table(site, page):
+    open_in_lite(page, site[2], "notebooks/08_playground.ipynb")
+    command(page, "notebook:run-all-cells")
+    panel = page.locator(".jp-OutputArea-output", has_text="training share")
+    panel.locator("button.widget-toggle-button").click()
+    expect(panel).to_contain_text(re.compile(r"Step [1-9]"))
+    panel.get_by_label("data").select_option(label="your CSV")
+    with page.expect_file_chooser() as chooser:
+        panel.get_by_role("button", name="Upload").click()
+    chooser.value.set_files(ROOT / "notebooks/data/penguins.csv")
+    expect(panel).to_contain_text("342 complete rows")
+
+
+@needs_pyodide
+def test_work_survives_a_restart_of_the_browser_without_being_saved(site, tmp_path):
+    for visit in ("first", "second"):
+        with chromium_with_profile(tmp_path) as page:
+            open_in_lite(page, site[2], "release/ps2/ps2.ipynb")
+            answer = page.locator(".jp-Cell", has_text="def area").locator(".cm-content")
+            if visit == "first":
+                answer.fill("def area(r): return 'my own work'")
+                page.wait_for_timeout(2500)
+            expect(answer).to_contain_text("my own work")
+
+
+@needs_pyodide
+def test_pages_and_slides_open_from_a_folder_and_the_speaker_follows(site, page):
+    page.goto((site[1] / "index.html").as_uri())
+    page.get_by_role("searchbox").fill("Keeling")
+    expect(page.locator("#found a").first).to_contain_text("Any curve")
+    page.goto((site[1] / "05_folding-slides.html").as_uri())
+    with page.expect_popup() as opened:
+        page.get_by_role("button", name="Speaker's window").click()
+    speaker = opened.value
+    expect(speaker.locator(".notes:visible")).to_have_count(1)
+    speaker.keyboard.press("ArrowRight")
+    expect(page.locator("#place")).to_contain_text("2 of")
+    assert page.evaluate("[...document.images].every(picture => picture.naturalWidth > 0)")
+
+
+def test_an_instructors_own_tables_and_pasted_pictures_are_shown():
+    table = {"text/html": "<table><tr><td>41.5</td></tr></table><script>x</script>"}
+    pasted = {"p.png": {"image/png": base64.b64encode(photo()).decode()}}
+    listed = [
+        v4.new_markdown_cell("# Mine\n![a teal field](attachment:p.png)", attachments=pasted),
+        v4.new_code_cell("frame", outputs=[v4.new_output("execute_result", table)]),
+    ]
+    prose, code = Lecture("mine", v4.new_notebook(cells=listed), set(), {}).blocks
+    assert re.search('<img src="data:image/png;base64,[^"]+" alt="a teal field"', prose)
+    assert ("<td>41.5</td>" in code, "<script" in code) == (True, False)
 
 
 @needs_pyodide

@@ -2,3 +2,5 @@
 
 Most causes are found by trying the answer on a simpler case, in which one part of it stands alone.
 """
+
+Cause = tuple[str, str]  # What was seen, and the hint.

@@ -2,7 +2,8 @@
 
 const bar = Object.assign(document.createElement("aside"), { id: "desk", ariaLabel: "Your work" });
 bar.innerHTML = `
-  <p id="news" role="status">Loading…</p>
+  <p id="news" role="status"></p>
+  <p id="wait">Loading…</p>
   <a href="../../index.html">Course</a>
   <button id="hand-in">Download to hand in</button>
   <button id="load">Load a notebook</button>
@@ -26,8 +27,7 @@ const saveAll = () => Promise.all(documents().filter((d) => d.context.model.dirt
 const read = (path) => contents.get(path, { content: true }).then((file) => file.content, () => null);
 const write = (path, content) => contents.save(path, { type: "notebook", format: "json", content });
 
-let news = "";
-const tell = (text) => ($("#news").textContent = news = text);
+const tell = (text) => ($("#news").textContent = text);
 const onClick = (id, action) => ($(id).onclick = () => action().catch((error) => tell(error.message)));
 
 // What a student can change. Running a notebook changes its outputs, which is not work to keep.
@@ -48,7 +48,6 @@ async function bringUpToDate(path) {
   const published = await (await fetch(`../files/${path}`, { cache: "no-cache" })).json();
   const [before, now, own] = [localStorage.getItem(key), wording(published), await read(path)];
   const shown = documents().find((widget) => widget.context.path === path);
-  await shown?.context.ready;
   const theirs = wording(shown?.context.model.toJSON() ?? own);
   if (theirs === before && before !== now) {
     await write(path, published);
@@ -71,19 +70,41 @@ async function watch(widget) {
     clearTimeout(timer);
     timer = setTimeout(saveAll, 1000);
   });
-  const session = widget.sessionContext;
-  const showStatus = () => {
-    const isStarting = !["idle", "busy"].includes(session.kernelDisplayStatus);
-    $("#news").textContent = news || (isStarting ? "Python is starting. The first time takes longest." : "");
-  };
-  session?.statusChanged.connect(showStatus);
-  session?.connectionStatusChanged.connect(showStatus);
+  await widget.context.ready;
   if (published.includes(widget.context.path)) await bringUpToDate(widget.context.path);
-  if (session) showStatus();
-  await session?.ready;
+  keepOnlyStills(widget.context.model);
+  await widget.sessionContext?.ready;
   bar.dataset.ready = widget.context.path;
 }
-tell("");
+
+// A saved explorer has lost its Python, and would say "model not found" in place of its picture.
+function keepOnlyStills(model) {
+  const WIDGET = "application/vnd.jupyter.widget-view+json";
+  for (const cell of model.sharedModel.cells ?? []) {
+    const outputs = structuredClone(cell.getOutputs?.() ?? []);
+    const dead = outputs.filter((output) => output.data?.[WIDGET]);
+    dead.forEach((output) => delete output.data[WIDGET]);
+    if (dead.length) cell.setOutputs(outputs.filter((output) => !output.data || Object.keys(output.data).length));
+  }
+}
+
+// So that a reload, or a bookmark, comes back to this notebook. JupyterLite takes it out.
+function keepInAddress(path) {
+  const query = `?path=${encodeURIComponent(path)}`;
+  if (path && location.search !== query) history.replaceState(null, "", query);
+}
+
+// Any wait of over a second is shown, with its length.
+let waitingSince = 0;
+setInterval(() => {
+  keepInAddress(app.shell.currentWidget?.context?.path);
+  const session = app.shell.currentWidget?.sessionContext;
+  const status = session?.kernelDisplayStatus;
+  if (!session || session.hasNoKernel || status === "idle") waitingSince = performance.now();
+  const seconds = Math.floor((performance.now() - waitingSince) / 1000);
+  $("#wait").hidden = seconds < 1;
+  if (seconds) $("#wait").textContent = `${status === "busy" ? "Running" : "Python is starting"}: ${seconds} s`;
+}, 250);
 app.shell.currentChanged.connect((_, { newValue }) => watch(newValue));
 documents().forEach(watch);
 
@@ -114,7 +135,5 @@ $("input").onchange = async () => {
 // Python in a browser cannot be interrupted, so we save, and start it afresh.
 onClick("#stop", async () => {
   await saveAll();
-  const path = app.shell.currentWidget?.context?.path;
-  if (path) history.replaceState(null, "", `?path=${encodeURIComponent(path)}`);
   location.reload();
 });

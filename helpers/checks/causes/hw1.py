@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from helpers import gates
 from helpers.arrays import Array, Labels
+from helpers.checks.causes import Cause
 
-Cause = tuple[str, str]  # What was seen, and the hint.
 Run = Callable[[Any, Labels], dict[str, Labels]]
 MOST_SEARCHED = 12  # Gates in a circuit in which each wire is tried elsewhere.
 

@@ -7,8 +7,7 @@ from numpy.typing import ArrayLike
 
 from helpers import neuron
 from helpers.arrays import Array, Data, Labels
-
-Cause = tuple[str, str]  # What was seen, and the hint.
+from helpers.checks.causes import Cause
 
 
 def of_G(got: Array, w: Array, X: Array, t: Labels) -> Iterator[str]:

@@ -6,8 +6,7 @@ import numpy as np
 
 from helpers import Net
 from helpers.arrays import Array, Labels
-
-Cause = tuple[str, str]  # What was seen, and the hint.
+from helpers.checks.causes import Cause
 
 
 def of_fold(
