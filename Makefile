@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: lab site test demo lint bench lectures pins
+.PHONY: lab site test test-hub demo lint bench lectures pins
 
 lab: .venv/.lab
 	"$(BIN)/jupyter" lab notebooks/01_neurons.ipynb --ServerApp.root_dir=. --allow-root
@@ -14,6 +14,10 @@ site: .venv/.dev
 
 test: .venv/.dev
 	"$(BIN)/pytest" -q -n auto
+
+# A real JupyterHub. This needs root, because it creates three Unix users for a few minutes.
+test-hub: .venv/.dev
+	TEST_HUB=1 "$(BIN)/pytest" -q tests/hub
 
 demo: .venv/.lab
 	"$(BIN)/course" demo

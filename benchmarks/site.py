@@ -62,6 +62,8 @@ def two_visits(address: str, sent: list[tuple[str, int]]) -> list[float]:
             with browser.chromium_with_profile(profile) as page:
                 sent.clear()
                 found += [seconds(partial(start, page, address)), sum(n for _, n in sent) / 1e6]
+                if len(found) == 2:
+                    page.wait_for_timeout(8000)  # Nobody leaves at once.
     return found
 
 

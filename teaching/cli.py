@@ -24,6 +24,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 Homework = Annotated[str, Argument(help="A folder in source/, such as hw1.")]
+Student = Annotated[str, Argument(help="An id, an email or a whole name.")]
+Out = Annotated[Path, Option(help="The folder to write.", file_okay=False)]
 Column = Annotated[str | None, Option(help="A heading in the sheet, if it is not recognised.")]
 Sheet = Annotated[
     Path | None,
@@ -127,12 +129,78 @@ def undo(
 
 
 @app.command()
+def mark(
+    homework: Homework,
+    port: Annotated[int, Option(help="Any free one, if left out.", min=0, max=65535)] = 0,
+    browser: Annotated[bool, Option(help="Open the page.")] = True,
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+) -> None:
+    """Serve the page on which to mark, one question at a time, and to settle what waits."""
+    course = here(runs_code=True)
+    from teaching.commands.mark import mark
+
+    mark(course, homework, host, port, browser)
+
+
+@app.command()
+def extend(
+    homework: Homework,
+    student: Student,
+    until: Annotated[list[str], Argument(help="Such as 2027-03-04T17:00. Or none.")],
+) -> None:
+    """Give one student a later deadline."""
+    from teaching.commands.allow import extend
+
+    extend(here(), homework, student, " ".join(until))
+
+
+@app.command()
+def excuse(
+    homework: Homework,
+    student: Student,
+    undo: Annotated[bool, Option("--undo", help="Let it count again.")] = False,
+) -> None:
+    """Leave a homework out of one student's total."""
+    from teaching.commands.allow import excuse
+
+    excuse(here(), homework, student, not undo)
+
+
+@app.command()
+def late(
+    homework: Homework,
+    student: Student,
+    days: Annotated[str, Argument(help="The days begun, or 0. With none, the clock decides.")],
+) -> None:
+    """Say how late one student's work is, where the LMS does not."""
+    from teaching.commands.allow import late
+
+    late(here(), homework, student, days)
+
+
+@app.command()
+def term(out: Out = Path("term")) -> None:
+    """Write term.csv, with every student's total, and term.html."""
+    from teaching.commands.term import term
+
+    term(here(), out)
+
+
+@app.command()
+def next_year(folder: Annotated[Path, Argument(help="A new folder.", file_okay=False)]) -> None:
+    """Start next year's course, with your edits and rubrics, and nothing of the students'."""
+    from teaching.commands.term import next_year
+
+    next_year(here(), folder)
+
+
+@app.command()
 def export(
     homework: Homework,
-    out: Annotated[Path, Option(help="The folder to write.", file_okay=False)] = Path("for-upload"),
+    out: Out = Path("for-upload"),
     sheet: Sheet = None,
 ) -> None:
-    """Write grades.csv, feedback.zip and report.html."""
+    """Write grades.csv, feedback.zip, report.html and similar.csv."""
     from teaching.commands.export import export
 
     export(here(), homework, out, sheet)

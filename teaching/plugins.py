@@ -7,15 +7,18 @@ through its list of assignments. Ours do the whole job when they are made, and e
 import contextlib
 import fnmatch
 import io
+from datetime import UTC, time
 from typing import Any
 
 from nbconvert.exporters import Exporter
+from nbgrader.apps.dbapp import DbAssignmentAddApp
 from nbgrader.converters import NbGraderException
 from sqlalchemy import URL
 from traitlets.config import Config
 
 from teaching.course.errors import CourseError
 from teaching.course.folder import Course
+from teaching.course.moments import for_nbgrader, moment
 
 
 class _Takeover(Exporter):
@@ -64,7 +67,21 @@ class Feedback(_Takeover):
             write_feedback(course, homework, course.folders.student_id)
 
 
+def _mend_due_date(change: Any) -> None:
+    """nbgrader would read "17:00 +0300" as 300 seconds ahead of UTC, and "EDT" as UTC."""
+    if change.new:
+        try:
+            change.owner.duedate = for_nbgrader(moment(change.new, UTC, time.min)).isoformat()
+        except ValueError as error:
+            raise SystemExit(f"The due date {error}.") from None
+
+
 def plug_in(c: Config) -> None:
+    if DbAssignmentAddApp.initialized():  # Its options are set again once this file has been read.
+        command = DbAssignmentAddApp.instance()
+        command.duedate = None
+        command.observe(_mend_due_date, "duedate")
+    c.ExchangeFactory.collect = "teaching.lms.exchange.Collect"
     c.CourseDirectory.solution_directory = "solutions"
     path = f"{c.CourseDirectory.get('root', '')}/gradebook.db"
     if {"%", "?"} & set(path) and "db_url" not in c.CourseDirectory:

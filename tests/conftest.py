@@ -11,6 +11,7 @@ from teaching.course.folder import Course
 from teaching.gradebook import masters
 from teaching.gradebook.store import open_store
 
+collect_ignore = [] if os.environ.get("TEST_HUB") else ["hub"]  # It creates Unix users.
 matplotlib.use("Agg")
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")

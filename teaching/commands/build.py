@@ -9,6 +9,8 @@ from teaching.course.folder import Course
 from teaching.course.schedule import Schedule
 from teaching.gradebook.store import Store, open_store
 
+SHARED = ("root", "path_includes_course", "timezone")  # The exchange's settings that students need.
+
 
 def build(course: Course, homework: str | None = None) -> None:
     names = course.homework(homework)
@@ -37,7 +39,7 @@ def _build(store: Store, homework: str) -> None:
 
 def for_students(course: Course) -> tuple[dict[str, bytes], Schedule]:
     """What has opened, with every released homework as its master now stands."""
-    dates = schedule.read(course.root, course.homework())
+    dates = schedule.of(course)
     opened = filter(dates.is_open, course.homework())
     released = [
         name for name in opened if course.folder("release", name).is_dir() or name in dates.opens
@@ -50,7 +52,14 @@ def for_students(course: Course) -> tuple[dict[str, bytes], Schedule]:
 
 
 def hand_out(course: Course, folder: Path) -> copies.Outcome:
-    return copies.hand_out(for_students(course)[0], folder)
+    files, exchange = for_students(course)[0], course.config.Exchange
+    if "root" in exchange:
+        settings = {f"Exchange.{name}": exchange[name] for name in SHARED if name in exchange}
+        settings["CourseDirectory.course_id"] = course.folders.course_id
+        lines = [f"c.{name} = {value!r}" for name, value in settings.items()]
+        text = "\n".join(["# Where homework is fetched and handed in.", "c = get_config()", *lines])
+        files["nbgrader_config.py"] = f"{text}\n".encode()
+    return copies.hand_out(files, folder)
 
 
 def update(course: Course) -> copies.Outcome:

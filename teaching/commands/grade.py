@@ -8,21 +8,21 @@ from rich.progress import track
 
 from teaching.commands.build import build_if_stale
 from teaching.commands.table import MISSING, Summary, console
+from teaching.course import schedule
 from teaching.course.errors import CourseError, nearest
 from teaching.course.folder import Course
 from teaching.course.homework import Homework
 from teaching.gradebook import masters
-from teaching.gradebook.late import penalise
 from teaching.gradebook.record import Record, records
 from teaching.gradebook.standing import Standing, Wait, standings
 from teaching.gradebook.store import Store, open_store
 from teaching.gradebook.tables import Seat, Status
 from teaching.grading import pipeline
-from teaching.lms import formats
+from teaching.lms import deadlines, formats
 from teaching.lms.intake import intake
 from teaching.lms.model import Options, Sheet
 from teaching.lms.people import People
-from teaching.lms.seating import Seating, current_deliveries
+from teaching.lms.seating import Seating
 from teaching.lms.unpack import News
 
 
@@ -44,6 +44,7 @@ def grade(
 ) -> dict[str, Standing]:
     """`students` is a pattern of ids, as in nbgrader."""
     course.homework(name)
+    schedule.of(course)  # A mistake in it must be found before anything changes.
     if download and download.resolve() == course.top("submitted").resolve():
         download = None
     with open_store(course) as store:
@@ -77,7 +78,7 @@ def bring_up_to_date(
     due = list(store.course.submissions(homework.name)) if force else pipeline.due(store, homework)
     chosen = [s for s in due if s == students or fnmatch.fnmatchcase(s, students)]
     _run(store, homework, chosen, progress)
-    penalise(store, homework.name)
+    deadlines.settle(store, homework.name, sheet, schedule.of(store.course))
     everyone = standings(store, homework)
     _summarise(store, homework.name, sheet, everyone, progress, news or News())
     return everyone
@@ -91,12 +92,11 @@ def seat_everyone(store: Store, homework: str) -> Sheet | None:
     return sheet
 
 
-def late_students(store: Store, homework: str, sheet: Sheet | None) -> set[str]:
-    """According to the LMS."""
-    late = {s for s, delivery in current_deliveries(store, homework).items() if delivery.late}
-    keys = {row.key for row in sheet.rows if row.late} if sheet else set()
-    seats = store.all(Seat, homework=homework)
-    return late | {seat.holder for seat in seats if seat.holder and seat.key in keys}
+def recount(store: Store, homework: str) -> Sheet | None:
+    """Who has which work, and how late that is, as things stand now. It grades nothing."""
+    sheet = seat_everyone(store, homework)
+    deadlines.settle(store, homework, sheet, schedule.of(store.course))
+    return sheet
 
 
 def _run(store: Store, homework: Homework, students: list[str], progress: Progress) -> None:
@@ -144,9 +144,7 @@ def _summarise(
     empty = [(seat.student or seat.key, seat.key in missing) for seat in seats if not seat.holder]
     summary.row("No file", [who for who, is_missing in empty if not is_missing])
     summary.row(MISSING, [who for who, is_missing in empty if is_missing])
-    late = [s for s in everyone.values() if s.seconds_late]
-    summary.row("Late", [f"{s.student}: {s.seconds_late / 3600:.1f} hours" for s in late])
-    summary.row("Late, according to the LMS", sorted(late_students(store, name, sheet)))
+    summary.late(everyone.values())
     summary.row("Exported, but did not arrive", news.not_arrived)
     status_of = {row.key: row.status for row in sheet.rows} if sheet else {}
     statuses = {seat.holder: status_of.get(seat.key, "") for seat in seats}
@@ -162,6 +160,8 @@ def _line(standing: Standing, status: str) -> str:
     details = standing.record.held
     if standing.wait in (Wait.NEVER_GOT, Wait.CHANGED):
         details = [key.partition("/")[2] for key in cells]
+    elif standing.wait is Wait.LATE and standing.late:
+        details = [standing.late.doubt]
     elif standing.wait in (Wait.GONE, Wait.STATUS) and status:
         details = [status]
     return f"{standing.student}: {'; '.join(details)}" if details else standing.student

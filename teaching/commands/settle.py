@@ -2,6 +2,7 @@
 
 from teaching.commands.build import build_if_stale
 from teaching.commands.grade import bring_up_to_date
+from teaching.course.disk import write_whole
 from teaching.course.errors import CourseError, nearest
 from teaching.course.folder import Course
 from teaching.gradebook import masters
@@ -11,6 +12,8 @@ from teaching.gradebook.tables import Decision
 from teaching.grading import pipeline
 from teaching.lms import answers
 from teaching.lms.undo import undo as take_back
+from teaching.submission.files import CHOICE
+from teaching.submission.work import assemble
 
 
 def who(
@@ -24,7 +27,10 @@ def who(
 
 
 def decide(course: Course, name: str, question: str, choice: str) -> None:
-    """`question` is the id of an answer cell or of one of its tests. It stands for them all."""
+    """`question` is the id of an answer cell or of one of its tests. It stands for them all.
+
+    An empty `choice` takes the decision back.
+    """
     course.homework(name)
     with open_store(course) as store:
         build_if_stale(store, name)
@@ -45,12 +51,31 @@ def decide(course: Course, name: str, question: str, choice: str) -> None:
                 f"{nearest(question, open_ones)}"
             )
         for key in keys:
-            store.db.merge(Decision(homework=name, key=key, choice=Choice(choice)))
+            store.remove(Decision, homework=name, key=key)
+            if choice:
+                store.db.add(Decision(homework=name, key=key, choice=Choice(choice)))
         store.commit()
         present = course.submissions(name)
         list(pipeline.grade(store, homework, [s for s in students if s in present]))
         print(f"Decided for {len(students)}, and for anyone else who hands in without it.")
         bring_up_to_date(store, homework)
+
+
+def choose(course: Course, name: str, student: str, notebook: str) -> None:
+    """Count one of a student's finished notebooks. An empty name takes the choice back."""
+    with open_store(course) as store:
+        folder = course.submissions(name).get(student)
+        if folder is None:
+            raise CourseError(f"{student} has no work for {name}.")
+        works = assemble(folder, masters.load(store, name))
+        if notebook and not any(notebook in work.rivals for work in works):
+            raise CourseError(f"{notebook} is not one of the notebooks to choose from.")
+        path = folder / CHOICE  # Work that is handed in again replaces the folder, and this too.
+        earlier = path.read_bytes() if notebook and path.is_file() else b""
+        path.unlink(missing_ok=True)
+        if notebook:
+            write_whole(path, earlier + f"\n{notebook}".encode())
+        _refresh(store, name)
 
 
 def undo(course: Course, name: str, force: bool = False) -> None:

@@ -1,12 +1,13 @@
 """The table with which a command ends."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from teaching.gradebook.standing import Wait
+from teaching.gradebook.standing import Standing, Wait
+from teaching.reports.pages import lateness
 
 console = Console(markup=False, emoji=False, highlight=False)
 
@@ -23,9 +24,12 @@ REMEDIES = {
     "download with a fresh sheet.",
     Wait.OUTDATED: "Grade a new download. If the files are the same, add --force.",
     Wait.STATUS: 'Say which status means "handed in", with `--handed-in TEXT`.',
-    Wait.HELD: "Mark what is open in Formgrader, or mend the cause and grade with --force.",
+    Wait.HELD: "Settle it in `course mark {homework}`, or mend the cause and grade with --force.",
     Wait.NEVER_GOT: "Decide once for all with `course decide {homework} QUESTION full|zero|omit`.",
-    Wait.CHANGED: "In Formgrader, press Resolve on each flagged mark, or change it.",
+    Wait.CHANGED: "Keep or change each such mark in `course mark {homework}`.",
+    Wait.LATE: "Give the days with `course late {homework} STUDENT DAYS`. If Canvas takes points "
+    "off by itself, set `canvas_deducts = true` under [late] in course.toml.",
+    Wait.UNMARKED: "Run `course mark {homework}`.",
 }
 
 
@@ -51,6 +55,9 @@ class Summary:
         self.row(heading, lines, most)
         if lines and wait in REMEDIES:
             self.advice.append(f"{heading}: {REMEDIES[wait].format(homework=self.homework)}")
+
+    def late(self, everyone: Iterable[Standing]) -> None:
+        self.row("Late", [f"{s.student}: {lateness(s)}" for s in everyone if s.late])
 
     def print(self) -> None:
         console.print(self.table)

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from nbgrader.apps import NbGrader
 from nbgrader.coursedir import CourseDirectory
 
-from teaching.course.errors import CourseError
+from teaching.course.errors import CourseError, nearest
 from teaching.course.limits import Limits
 
 
@@ -51,7 +51,8 @@ class Course:
         if name is None:
             return names
         if name not in names:
-            raise CourseError(f"There is no homework {name!r}. Choose from: {', '.join(names)}.")
+            choices = f"Choose from: {', '.join(names)}.{nearest(name, names)}"
+            raise CourseError(f"There is no homework {name!r}. {choices}")
         return [name]
 
     def submissions(self, homework: str) -> dict[str, Path]:

@@ -1,26 +1,58 @@
-"""The term's dates, from course.toml. The file is optional, and so is each key in it."""
+"""The term's dates, weights and late policy. course.toml is optional, and so is each key in it."""
 
 import difflib
+import math
 import tomllib
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, time, tzinfo
+from datetime import UTC, datetime, time, timedelta, tzinfo
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 from zoneinfo import ZoneInfo, available_timezones
 
 from teaching.course.errors import CourseError
+from teaching.course.moments import END_OF_DAY, moment
+
+if TYPE_CHECKING:  # `course init` needs no nbgrader, which is slow to load.
+    from teaching.course.folder import Course
 
 
 @dataclass(frozen=True)
+class LatePolicy:
+    percent_per_day: float
+    grace: timedelta = timedelta()
+    canvas_deducts: bool = False  # Canvas has a policy of its own, so ours leaves its work alone.
+
+    def days(self, late: timedelta) -> int:
+        """The days begun since the deadline, unless the work came within the grace."""
+        return math.ceil(late / timedelta(days=1)) if late > self.grace else 0
+
+    def share(self, days: int) -> float:
+        """Of the homework's points."""
+        return min(1, days * self.percent_per_day / 100)
+
+
+@dataclass
 class Schedule:
     """By the name of a lecture or a homework. Whatever has no date is open."""
 
     opens: dict[str, datetime] = field(default_factory=dict)
     due: dict[str, datetime] = field(default_factory=dict)
+    weights: dict[str, float] = field(default_factory=dict)  # Of each homework that is named.
+    late: LatePolicy | None = None
+    zone: tzinfo | None = None  # None stands for this computer's own.
+    offsets: dict[str, tzinfo] = field(default_factory=dict)  # Of deadlines that have their own.
 
     def is_open(self, name: str) -> bool:
         return name not in self.opens or self.opens[name] <= datetime.now(UTC)
+
+    def zone_of(self, homework: str) -> tzinfo | None:
+        """The zone of a time that names none, and that bears on this homework."""
+        return self.zone or self.offsets.get(homework)
+
+
+def of(course: "Course") -> Schedule:
+    return read(course.root, course.homework())
 
 
 def read(root: Path, homework: Collection[str]) -> Schedule:
@@ -32,21 +64,40 @@ def read(root: Path, homework: Collection[str]) -> Schedule:
     except ValueError as error:
         raise CourseError(f"course.toml cannot be read: {error}{_line(path, str(error))}") from None
     _table(settings, "", ["timezone", "late", "homework", "lectures"])
-    zone = _zone(settings.get("timezone"))
-    _table(settings.get("late", {}), "late", ["percent_per_day", "grace_minutes"])
+    zone = schedule.zone = _zone(settings.get("timezone"))
+    schedule.late = _policy(settings.get("late", {}))
     lectures = [notebook.stem for notebook in (root / "notebooks").glob("*.ipynb")]
     for name, value in _table(settings.get("lectures", {}), "lectures", lectures).items():
         schedule.opens[name] = _moment(value, f"lectures.{name}", zone, time.min)
     for name, entry in _table(settings.get("homework", {}), "homework", homework).items():
         key = f"homework.{name}"
         _table(entry, key, ["opens", "due", "weight"])
+        schedule.weights[name] = _number(entry.get("weight", 1), f"{key}.weight", 1_000_000)
         if "opens" in entry:
             schedule.opens[name] = _moment(entry["opens"], f"{key}.opens", zone, time.min)
         if "due" in entry:
-            schedule.due[name] = _moment(entry["due"], f"{key}.due", zone, time(23, 59, 59))
-            if schedule.due[name] < schedule.opens.get(name, schedule.due[name]):
+            due = schedule.due[name] = _moment(entry["due"], f"{key}.due", zone, END_OF_DAY)
+            if due < schedule.opens.get(name, due):
                 _refuse(f"{key}.due", "is before it opens")
+            if due.tzinfo and due.utcoffset() != due.astimezone().utcoffset():
+                schedule.offsets[name] = due.tzinfo
     return schedule
+
+
+def _policy(table: Any) -> LatePolicy | None:
+    _table(table, "late", ["percent_per_day", "grace_minutes", "canvas_deducts"])
+    percent = _number(table.get("percent_per_day", 0), "late.percent_per_day", 100)
+    grace = _number(table.get("grace_minutes", 0), "late.grace_minutes", 1_000_000)
+    canvas_deducts = table.get("canvas_deducts", False)
+    if not isinstance(canvas_deducts, bool):
+        _refuse("late.canvas_deducts", "must be true or false")
+    return LatePolicy(percent, timedelta(minutes=grace), canvas_deducts) if percent else None
+
+
+def _number(value: Any, key: str, most: int) -> float:
+    if type(value) not in (int, float) or not 0 <= value <= most:
+        _refuse(key, f"must be a number from 0 to {most:,}, without quotation marks")
+    return value
 
 
 def _table(value: Any, key: str, known: Collection[str]) -> dict[str, Any]:
@@ -62,7 +113,6 @@ def _table(value: Any, key: str, known: Collection[str]) -> dict[str, Any]:
 
 
 def _zone(name: Any) -> tzinfo | None:
-    """None stands for this computer's own."""
     if name is None:
         return None
     if not isinstance(name, str) or name not in available_timezones():
@@ -72,16 +122,11 @@ def _zone(name: Any) -> tzinfo | None:
 
 
 def _moment(value: Any, key: str, zone: tzinfo | None, clock: time) -> datetime:
-    """A day without a time means `clock` on that day."""
-    if isinstance(value, str):
-        try:
-            value = (date if len(value) == 10 else datetime).fromisoformat(value)
-        except ValueError:
-            value = None
-    if not isinstance(value, date):
-        _refuse(key, "must be a date, written like 2027-03-01T17:00:00")
-    moment = value if isinstance(value, datetime) else datetime.combine(value, clock)
-    return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(zone)
+    try:
+        found = moment(value, zone, clock)
+    except ValueError as error:
+        _refuse(key, str(error))
+    return found.astimezone(zone) if zone else found
 
 
 def _line(path: Path, message: str) -> str:

@@ -1,13 +1,18 @@
 """`course demo`: a generated Moodle download goes all the way to marks and feedback."""
 
 import json
+import shlex
 import shutil
+import sys
 import zipfile
 from pathlib import Path
+
+from rich.prompt import Confirm
 
 from teaching.commands.build import build
 from teaching.commands.export import export
 from teaching.commands.grade import grade
+from teaching.commands.mark import mark
 from teaching.commands.table import console
 from teaching.course import cells
 from teaching.course.folder import Course
@@ -33,7 +38,10 @@ def moodle_download(release: cells.Notebook, homework: str, size: int, folder: P
     rows, bank = [HEADER.split(",")], sample.bank(homework)
     with zipfile.ZipFile(folder / "download.zip", "w") as download:
         for n in range(1, size + 1):
-            name, work = f"Generated {n:02}", sample.attempt(release, bank, n)
+            name, work = (
+                f"Generated {n:02}",
+                sample.attempt(release, bank, n),
+            )
             file, status = f"{homework}.ipynb", "Submitted for grading"
             if n == RENAMED:
                 file = f"{homework.upper()} final (1).ipynb"
@@ -60,6 +68,7 @@ def demo(course: Course, homework: str, size: int, folder: Path) -> None:
         f"c.CourseDirectory.root = {ascii(str(folder))}\nplug_in(c)\n"
         "c.Grading.allow_unconfined = True  # Only generated answers run here.\n"
     )
+    (folder / "course.toml").write_text("[late]\npercent_per_day = 10\n")
     scratch, say = Course.at(folder), console.print
     say(f"$ course build {homework}")
     build(scratch, homework)
@@ -68,14 +77,15 @@ def demo(course: Course, homework: str, size: int, folder: Path) -> None:
     say(f"\n$ course grade {homework} download.zip --sheet worksheet.csv")
     everyone = grade(scratch, homework, folder / "download.zip", folder / "worksheet.csv")
 
-    say("\nA marker would now open Formgrader. Here, written answers get half marks.\n")
+    say("\nHere, the first half of the class gets half marks for each written answer.\n")
+    unmarked = [student for student, s in everyone.items() if s.wait is Wait.UNMARKED]
     with open_store(scratch) as store:
-        for student in (s for s, standing in everyone.items() if standing.wait is Wait.UNMARKED):
-            for mark in store.gradebook.find_submission_notebook(
+        for student in unmarked[: (len(unmarked) + 1) // 2]:
+            for given in store.gradebook.find_submission_notebook(
                 homework, homework, student
             ).grades:
-                if mark.needs_manual_grade:
-                    mark.manual_score, mark.needs_manual_grade = mark.max_score / 2, False
+                if given.needs_manual_grade:
+                    given.manual_score, given.needs_manual_grade = given.max_score / 2, False
         store.commit()
         for standing in standings(store, masters.load(store, homework)).values():
             outcome = standing.wait.value if standing.wait else f"{standing.total:4g}"
@@ -83,3 +93,11 @@ def demo(course: Course, homework: str, size: int, folder: Path) -> None:
     say(f"\n$ course export {homework} --out for-upload")
     export(scratch, homework, folder / "for-upload")
     say(f"Open {(folder / 'for-upload' / 'report.html').as_uri()}", soft_wrap=True)
+    say("\nThe rest is yours to mark:")
+    say(f"  cd {shlex.quote(str(folder))}\n  course mark {homework}", soft_wrap=True)
+    if (
+        sys.stdin.isatty()
+        and console.is_terminal
+        and Confirm.ask("Open that page now?", default=True)
+    ):
+        mark(scratch, homework, "127.0.0.1", port=0, browser=True)

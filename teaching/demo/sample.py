@@ -1,6 +1,7 @@
 """A generated class: notebooks answered from the banks of right and wrong answers."""
 
 import copy
+import functools
 import random
 import tomllib
 from importlib.resources import files
@@ -13,9 +14,13 @@ WRITTEN = "This is a generated answer, to show where a marker's work begins."
 
 def bank(homework: str) -> dict[str, list[dict[str, Any]]]:
     """By answer cell: its `code` variants. A wrong one has the `hint` that it must get."""
-    path = files("teaching.demo").joinpath("banks", f"{homework}.toml")
-    entries = tomllib.loads(path.read_text("utf-8")) if path.is_file() else {}
-    return {f"{homework}-{name}": variants for name, variants in entries.items()}
+    return {f"{homework}-{name}": variants for name, variants in _read(homework).items()}
+
+
+@functools.cache
+def _read(name: str) -> dict[str, Any]:
+    path = files("teaching.demo").joinpath("banks", f"{name}.toml")
+    return tomllib.loads(path.read_text("utf-8")) if path.is_file() else {}
 
 
 def answered(release: cells.Notebook, answers: dict[str, str]) -> cells.Notebook:
@@ -38,5 +43,7 @@ def attempt(release: cells.Notebook, variants: dict[str, Any], seed: int) -> cel
         if choices:
             answers[cells.name(cell)] = f"# Generated student {seed}\n{rng.choice(choices)['code']}"
         elif cell["cell_type"] == "markdown":
-            answers[cells.name(cell)] = WRITTEN
+            answers[cells.name(cell)] = rng.choice(
+                _read("written").get(cells.name(cell), [WRITTEN])
+            )
     return answered(release, answers)

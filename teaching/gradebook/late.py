@@ -1,26 +1,33 @@
-"""Apply nbgrader's late penalties afresh, since a due date or a mark can change after grading."""
+"""Write the late penalties into nbgrader's own column, since a mark can change after grading."""
 
 from nbgrader import api
 from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy import select
 
 from teaching.gradebook.store import Store
+from teaching.gradebook.tables import Lateness
 
 
 def penalise(store: Store, homework: str) -> None:
+    """Without a policy in course.toml, nbgrader's own settings apply, to timestamped work."""
     settings = AssignLatePenalties(config=store.course.config)
-    policy = settings.plugin_class(parent=settings)
+    plugin = settings.plugin_class(parent=settings)
+    late = {row.student: row for row in store.all(Lateness, homework=homework)}
     work, notebook = api.SubmittedAssignment, api.SubmittedNotebook
     store.db.expire_all()
-    query = (
-        select(notebook, work)
-        .join(work)
-        .where(work.assignment_id == store.gradebook.find_assignment(homework).id)
-        .where(work.timestamp.is_not(None) | notebook.late_submission_penalty.is_not(None))
-    )
-    for row, submission in store.db.execute(query).all():
+    assignment = store.gradebook.find_assignment(homework)
+    still_owed = {student: (row.share or 0) * assignment.max_score for student, row in late.items()}
+    query = select(notebook.id, notebook.late_submission_penalty, work.student_id, work.timestamp)
+    query = query.join(work).where(work.assignment_id == assignment.id)
+    for key, old, student, timestamp in store.db.execute(query).all():
+        if old is None and student not in late:
+            continue
+        row, lateness = store.db.get_one(notebook, key), late.get(student)
         penalty = None
-        if seconds := submission.total_seconds_late:
-            penalty = policy.late_submission_penalty(submission.student_id, row.score, seconds)
+        if lateness and lateness.share:
+            penalty = min(still_owed[student], row.score)
+            still_owed[student] -= penalty
+        elif lateness and lateness.share is None and lateness.seconds and timestamp:
+            penalty = plugin.late_submission_penalty(student, row.score, lateness.seconds)
         row.late_submission_penalty = None if penalty is None else min(max(penalty, 0), row.score)
     store.commit()

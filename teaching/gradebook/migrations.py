@@ -18,7 +18,7 @@ from teaching.gradebook.record import Record
 from teaching.gradebook.standing import standings
 from teaching.gradebook.store import Store
 
-FORMAT = 2
+FORMAT = 3
 # Without these, finding one submission's marks takes longer as the term goes on.
 INDEXES = {"grade": "notebook_id", "comment": "notebook_id", "submitted_notebook": "assignment_id"}
 
@@ -39,7 +39,7 @@ def migrate(store: Store) -> None:
     for table, column in INDEXES.items():
         store.db.execute(text(f"CREATE INDEX IF NOT EXISTS course_{table} ON {table} ({column})"))
     for step in range(version, FORMAT):
-        if not is_new:
+        if not is_new and step in STEPS:
             STEPS[step](store)
         store.db.add(tables.Format(version=step + 1))
         store.commit()
@@ -178,4 +178,4 @@ def _import_exports(store: Store, homework: Homework, students: dict[str, str]) 
             store.db.add(export)
 
 
-STEPS = {1: _from_1}
+STEPS = {1: _from_1}  # Format 3 only has more tables than format 2.

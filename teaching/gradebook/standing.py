@@ -10,8 +10,10 @@ from sqlalchemy import select
 from teaching.course.homework import Homework
 from teaching.gradebook.record import Choice, Record, decisions, records
 from teaching.gradebook.store import Store
-from teaching.gradebook.tables import Seat
+from teaching.gradebook.tables import Item, Lateness, Marking, Seat
 from teaching.submission import files
+
+ADJUSTMENT = "The marker's own adjustment"
 
 
 class Wait(enum.Enum):
@@ -28,6 +30,7 @@ class Wait(enum.Enum):
     HELD = "held for review"
     NEVER_GOT = "from an edition in which a question was missing or different"
     CHANGED = "changed since a marker marked it"
+    LATE = "perhaps late, by an amount that is not known"
     UNMARKED = "waiting for a marker"
 
 
@@ -44,14 +47,19 @@ class Standing:
     flagged: list[str] = field(default_factory=list)  # Marked by hand, and changed since.
     omitted: list[str] = field(default_factory=list)  # Never got, and decided not to count.
     scale: float = 1  # What the other questions are multiplied by, to make up for those.
+    rubric: dict[str, list[tuple[float, str]]] = field(default_factory=dict)  # Points and text.
     penalty: float = 0
-    seconds_late: float = 0
+    late: Lateness | None = None
     wait: Wait | None = None
 
     @property
+    def earned(self) -> float:
+        marks = sum(score or 0 for score in self.scores.values())
+        return self.scale * marks + sum(self.extra_credit.values())
+
+    @property
     def total(self) -> float:
-        earned = sum(score or 0 for score in self.scores.values())
-        return max(0, self.scale * (earned - self.penalty) + sum(self.extra_credit.values()))
+        return max(0, self.earned - self.penalty)
 
 
 def why_not_final(
@@ -73,13 +81,15 @@ def why_not_final(
         if seat.wait:
             return Wait[seat.wait]
     still_open = {key for key, score in standing.scores.items() if score is None}
-    if not still_open:
-        return None
-    if record.held:
+    if still_open and record.held:
         return Wait.HELD
     if still_open & set(record.never_got):
         return Wait.NEVER_GOT
-    return Wait.CHANGED if standing.flagged else Wait.UNMARKED
+    if standing.flagged:
+        return Wait.CHANGED
+    if standing.late and standing.late.doubt:
+        return Wait.LATE
+    return Wait.UNMARKED if still_open else None
 
 
 def standings(store: Store, homework: Homework) -> dict[str, Standing]:
@@ -120,9 +130,9 @@ def _read_marks(store: Store, homework: Homework, everyone: dict[str, Standing])
             query = query.join(table)
         return store.db.execute(query.where(work.assignment_id == assignment.id))
 
-    timed = select(work).where(work.assignment_id == assignment.id, work.timestamp.is_not(None))
-    for submission in store.db.scalars(timed):
-        everyone[submission.student_id].seconds_late = submission.total_seconds_late
+    items = {item.id: item for item in store.all(Item, homework=homework.name, removed=False)}
+    columns = Marking.grade, Marking.score, Marking.items, Marking.adjustment
+    markings = {row.grade: row for row in store.db.execute(select(*columns))}
     for student, penalty in rows(notebook, notebook.late_submission_penalty):
         everyone[student].penalty += penalty or 0
     for student, cell, text in rows(api.Comment, api.Comment.cell_id, api.Comment.manual_comment):
@@ -140,6 +150,12 @@ def _read_marks(store: Store, homework: Homework, everyone: dict[str, Standing])
                 standing.flagged.append(key)
         elif row.manual_score is not None:
             standing.scores[key] = row.manual_score
+            marking = markings.get(row.id)
+            if marking and marking.score == row.manual_score:
+                used = [(items[n].points, items[n].text) for n in marking.items if n in items]
+                if used and marking.adjustment:
+                    used.append((marking.adjustment, ADJUSTMENT))
+                standing.rubric[key] = used
         else:
             standing.scores[key] = row.auto_score
             if key in standing.record.never_got and decided.get(key) is Choice.OMIT:
@@ -148,3 +164,9 @@ def _read_marks(store: Store, homework: Homework, everyone: dict[str, Standing])
         left = sum(points.values()) - sum(points[key] for key in standing.omitted)
         if standing.omitted and left:
             standing.scale = sum(points.values()) / left
+            standing.penalty *= standing.scale
+    for late in store.all(Lateness, homework=homework.name):
+        if late.student in everyone:
+            everyone[late.student].late = late
+            if late.share is not None:
+                everyone[late.student].penalty = late.share * sum(points.values())

@@ -92,16 +92,24 @@ def open_store(course: Course) -> Iterator[Store]:
     with course.locked():
         if path and path.exists() and not path.stat().st_size and course.top("autograded").exists():
             raise CourseError(_damaged(path.name, "it is empty"))
-        try:
-            course_id = course.folders.course_id or "default_course"
-            with api.Gradebook(course.folders.db_url, course_id) as gradebook:
-                store = Store(course, gradebook)
-                store.db.expire_on_commit = False
-                migrate(store)
-                store.commit()
-                yield store
-        except (DBAPIError, sqlite3.Error, api.InvalidEntry) as error:
-            raise CourseError(_explain(error, path.name if path else "The gradebook")) from None
+        with connect(course) as store:
+            migrate(store)
+            store.commit()
+            yield store
+
+
+@contextlib.contextmanager
+def connect(course: Course) -> Iterator[Store]:
+    """The gradebook as it is, while others may work on it too."""
+    try:
+        course_id = course.folders.course_id or "default_course"
+        with api.Gradebook(course.folders.db_url, course_id) as gradebook:
+            store = Store(course, gradebook)
+            store.db.expire_on_commit = False
+            yield store
+    except (DBAPIError, sqlite3.Error, api.InvalidEntry) as error:
+        path = database_file(course)
+        raise CourseError(_explain(error, path.name if path else "The gradebook")) from None
 
 
 def _explain(error: Exception, name: str) -> str:

@@ -11,7 +11,7 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 
 class Table(DeclarativeBase):
-    type_annotation_map = {dict[str, Any]: JSON, bytes: LargeBinary, float: Double}
+    type_annotation_map = {dict[str, Any]: JSON, list[int]: JSON, bytes: LargeBinary, float: Double}
 
 
 class Format(Table):
@@ -139,6 +139,67 @@ class Export(Table):
     mark: Mapped[float | None]  # None if format 1 may have exported it: that kept no record.
     share: Mapped[float]  # Of the homework's points.
     time: Mapped[float]
+
+
+class Allowance(Table):
+    """What the instructor has granted one student, or said of their lateness."""
+
+    __tablename__ = "course_allowance"
+    homework: Mapped[str] = mapped_column(primary_key=True)
+    student: Mapped[str] = mapped_column(primary_key=True)
+    until: Mapped[float | None]
+    excused: Mapped[bool] = mapped_column(default=False)
+    days: Mapped[int | None]
+    files: Mapped[str] = mapped_column(default="")  # The work that the days were said of.
+
+
+class Lateness(Table):
+    """Work that is late, or may be. Every command works these out afresh."""
+
+    __tablename__ = "course_lateness"
+    homework: Mapped[str] = mapped_column(primary_key=True)
+    student: Mapped[str] = mapped_column(primary_key=True)  # Whose folder holds the work.
+    seconds: Mapped[float]  # At least.
+    days: Mapped[int]  # As the policy counts them.
+    share: Mapped[float | None]  # Of the homework's points, to take off. None without a policy.
+    doubt: Mapped[str]  # Why the days cannot be known, if so.
+
+
+class Item(Table):
+    """One line of a question's rubric."""
+
+    __tablename__ = "course_item"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    homework: Mapped[str]
+    key: Mapped[str]
+    points: Mapped[float]
+    text: Mapped[str]
+    removed: Mapped[bool] = mapped_column(default=False)  # It stays, so that this can be undone.
+
+
+class Marking(Table):
+    """How a mark came about on the marking page. The mark itself is in nbgrader's row."""
+
+    __tablename__ = "course_marking"
+    grade: Mapped[str] = mapped_column(primary_key=True)  # nbgrader's id for that row.
+    score: Mapped[float | None]  # If that row has another, it was changed elsewhere since.
+    items: Mapped[list[int]]
+    adjustment: Mapped[float]
+    marker: Mapped[str]
+    time: Mapped[float]
+    batch: Mapped[str]  # The same for identical answers that were marked as one.
+    answer: Mapped[str]  # Its text at the time.
+
+
+class Action(Table):
+    """Something that a marker did, with what it takes to undo it."""
+
+    __tablename__ = "course_action"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    homework: Mapped[str]
+    marker: Mapped[str]
+    key: Mapped[str]
+    change: Mapped[dict[str, Any]]
 
 
 class Move(Table):

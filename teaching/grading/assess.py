@@ -1,14 +1,13 @@
 """One submission, from its folder to its record and its view."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
-
-from nbgrader.utils import parse_utc
 
 from teaching.course import cells
 from teaching.course.errors import CourseError
 from teaching.course.homework import Homework, Master
+from teaching.course.moments import for_nbgrader, moment
 from teaching.gradebook.record import Record
 from teaching.grading import reruns, verdicts
 from teaching.grading.follow import follow_through
@@ -134,7 +133,7 @@ def _take_receipt(submission: Path, result: Assessment) -> None:
             continue
         try:
             if name == "timestamp.txt":
-                result.time = parse_utc(path.read_text("utf-8").strip())
+                result.time = for_nbgrader(moment(path.read_text("utf-8"), UTC))
             result.view[name] = path.read_bytes()
         except (ValueError, OverflowError):
             result.record.repairs.append(f"ignored an unreadable {name}")

@@ -18,6 +18,7 @@ from teaching.lms.model import (
     email_column,
     email_in,
     number,
+    written,
 )
 from teaching.submission.files import Entry
 
@@ -122,7 +123,7 @@ def owners(sheet: Sheet, work: dict[str, str]) -> dict[str, list[Row]]:
     return {row.key: [row] for row in sheet.rows if row.key in work}
 
 
-def upload(sheet: Sheet, marks: dict[Row, float]) -> bytes:
+def upload(sheet: Sheet, marks: dict[Row, float | str]) -> bytes:
     """An import writes every column that it finds, and an empty cell erases a mark.
 
     So there is no other column, no other row, and no "Points Possible". Nor is there a byte order
@@ -132,7 +133,7 @@ def upload(sheet: Sheet, marks: dict[Row, float]) -> bytes:
     lines = [[sheet.table.header[index].strip() for index in columns]]
     for row, mark in marks.items():
         identity = [sheet.table.rows[row.line][index].strip() for index in sheet.identifying]
-        lines.append([*identity, f"{mark:.2f}"])
+        lines.append([*identity, written(mark)])
     return as_csv(lines, encoding="utf-8")
 
 

@@ -29,7 +29,7 @@ class Lms(Protocol):
     def owners(self, sheet: Sheet, work: dict[str, str]) -> dict[str, list[Row]]:
         """For work with these keys and labels, the rows that the LMS itself says it belongs to."""
 
-    def upload(self, sheet: Sheet, marks: dict[Row, float]) -> bytes:
+    def upload(self, sheet: Sheet, marks: dict[Row, float | str]) -> bytes:
         """The file that brings these marks into the LMS."""
 
     def feedback_name(self, reply: str, homework: str) -> str | None:

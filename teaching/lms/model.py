@@ -5,7 +5,7 @@ import enum
 import io
 import re
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from helpers.tables import Table, decimal_marks
 from teaching.submission.files import Entry
@@ -59,7 +59,17 @@ class Row:
     receipt: str = ""  # It changes when the LMS has other work for this student.
     times: list[datetime | None] = field(default_factory=list)  # In the teacher's time zone.
     late: bool = False
+    late_by: timedelta = timedelta()  # As the LMS counts it,
+    late_by_up_to: timedelta = timedelta()  # and how much of it the LMS may have cut off.
+    shows_a_deadline: bool = False  # That the assignment has one in the LMS.
+    has_own_deadline: bool = False  # By an extension or an override.
+    may_still_hand_in: bool = False  # By an extension that has not run out.
+    has_unread_times: bool = False  # Its status has some, in a language that we do not read.
     locked: bool = False
+
+    @property
+    def is_excused(self) -> bool:
+        return self.mark.lower() in ("ex", "excused")
 
     @property
     def says_handed_in(self) -> bool:
@@ -97,6 +107,13 @@ class Bundle:
 
 def kind_of(key: str) -> Kind:
     return {"Moodle": Kind.MOODLE, "Canvas": Kind.CANVAS}.get(key.split(" ")[0], Kind.NONE)
+
+
+EXCUSED = "EX"  # As Canvas writes it.
+
+
+def written(mark: float | str) -> str:
+    return mark if isinstance(mark, str) else f"{mark:.2f}"
 
 
 def column(table: Table, index: int) -> dict[int, str]:

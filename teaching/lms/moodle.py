@@ -27,6 +27,7 @@ from teaching.lms.model import (
     email_column,
     email_in,
     number,
+    written,
 )
 from teaching.submission.files import Entry
 
@@ -46,6 +47,9 @@ STATES = {
 # Should a language be missing, Moodle itself skips the row, and the next sheet shows that.
 WORDS_FOR_NO = "no nein non não nee nej nei ei nie ne nem nu hayır tidak нет ні όχι いいえ 否 لا"
 NO = set(map(names.key, WORDS_FOR_NO.split()))
+AMOUNT = re.compile(r"(\d{1,4}) (year|day|hour|min|sec)")
+UNITS = {"year": timedelta(days=365), "day": timedelta(days=1), "hour": timedelta(hours=1)}
+UNITS |= {"min": timedelta(minutes=1), "sec": timedelta(seconds=1)}
 SLACK = timedelta(seconds=30)  # Moodle allows a minute. Half of that is left for wrong clocks.
 WEST, EAST = timedelta(hours=12), timedelta(hours=14)  # The time zones furthest from UTC.
 
@@ -62,6 +66,7 @@ class _Columns:
     changeable: int | None = None
     handed_in: int | None = None
     marked: int | None = None
+    due: int | None = None
 
 
 def read_sheet(table: Table, homework: str, options: Options) -> Sheet | None:
@@ -126,7 +131,7 @@ def _find_columns(table: Table, identifier: int, options: Options) -> _Columns |
         at.changeable = titled("grade can be changed")
         at.handed_in = titled("last modified (submission)")
         at.marked = titled("last modified (grade)")
-        at.email = titled("email address")
+        at.email, at.due = titled("email address"), titled("due date")
     else:
         _place_by_order(table, at, values, dates)
     return at
@@ -186,7 +191,10 @@ def _row(table: Table, line: int, participant: int, at: _Columns) -> Row:
         found = f"{text(at.maximum)!r:.40}"
         raise ValueError(f"{table.name}, line {line}: the maximum grade, {found}, is no number.")
     row.status, *remarks = text(at.status).split(" - ")
-    row.late = any(remark.lower().endswith(" late") for remark in remarks)
+    for remark in remarks:
+        _read_remark(remark.lower(), row)
+    if at.due is not None and text(at.due) not in ("", "-"):
+        row.has_own_deadline = row.shows_a_deadline = True
     row.locked = names.key(text(at.changeable)) in NO
     row.times = [time_of(text(at.handed_in)), time_of(text(at.marked))]
     row.receipt = str(row.times[0] or text(at.handed_in))
@@ -197,6 +205,25 @@ def _row(table: Table, line: int, participant: int, at: _Columns) -> Row:
     elif row.status:
         row.state = State.UNREAD
     return row
+
+
+def _read_remark(remark: str, row: Row) -> None:
+    """Moodle cuts an amount to two units, and leaves out the second if it is 0."""
+    if not re.search(r"\d", remark):
+        return
+    row.shows_a_deadline = True
+    amounts = {unit: int(count) for count, unit in AMOUNT.findall(remark)}
+    if remark.endswith(" late") and amounts:
+        row.late = True
+        row.late_by = sum((count * UNITS[unit] for unit, count in amounts.items()), timedelta())
+        if "day" in amounts or "year" in amounts:  # Seconds that were cut off are forgiven.
+            row.late_by_up_to = timedelta(minutes=59)
+    elif remark.startswith("extension granted"):
+        row.has_own_deadline = True
+        until = time_of(remark.partition(":")[2])
+        row.may_still_hand_in = bool(until and until.replace(tzinfo=UTC) + WEST > datetime.now(UTC))
+    elif "overdue" not in remark:
+        row.has_unread_times = True
 
 
 def time_of(text: str) -> datetime | None:
@@ -266,14 +293,14 @@ def owners(sheet: Sheet, work: dict[str, str]) -> dict[str, list[Row]]:
     return {}
 
 
-def upload(sheet: Sheet, marks: dict[Row, float]) -> bytes:
+def upload(sheet: Sheet, marks: dict[Row, float | str]) -> bytes:
     """Without the comments column, which would flatten or erase what markers wrote in Moodle."""
     columns = sheet.identifying
     header = [sheet.table.header[index].strip() for index in (*columns, sheet.grade)]
     lines = [[*header, sheet.time_heading]]
     for row, mark in marks.items():
         identity = [sheet.table.rows[row.line][index].strip() for index in columns]
-        lines.append([*identity, f"{mark:.2f}", _as_of(sheet, row).strftime("%Y-%m-%dT%H:%M:%SZ")])
+        lines.append([*identity, written(mark), _as_of(sheet, row).strftime("%Y-%m-%dT%H:%M:%SZ")])
     return as_csv(lines)
 
 

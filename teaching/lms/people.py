@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from nbgrader import api
 
 from teaching.gradebook.store import Store
-from teaching.gradebook.tables import Alias, Person
+from teaching.gradebook.tables import Alias, Allowance, Person
 from teaching.lms import names
 from teaching.lms.model import Row
 
@@ -177,6 +177,11 @@ class People:
                 self.aliases_of[heir].append(alias)
             else:
                 self.store.db.delete(self.aliases.pop(alias.alias))
+        for allowance in self.store.all(Allowance, student=student):
+            if heir and not self.store.db.get(Allowance, (allowance.homework, heir)):
+                allowance.student = heir
+            else:
+                self.store.db.delete(allowance)
         self.store.db.flush()
         self.students.pop(student, None)
         self.persons.pop(student, None)

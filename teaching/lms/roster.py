@@ -16,6 +16,7 @@ from teaching.lms.model import (
     email_column,
     email_in,
     number,
+    written,
 )
 from teaching.submission.files import Entry
 
@@ -151,14 +152,14 @@ def owners(sheet: Sheet, work: dict[str, str]) -> dict[str, list[Row]]:
     return {}
 
 
-def upload(sheet: Sheet, marks: dict[Row, float]) -> bytes:
+def upload(sheet: Sheet, marks: dict[Row, float | str]) -> bytes:
     """The whole roster, with its separator, its decimal mark and its encoding."""
     table = sheet.table
     seen = {tuple(decimal_marks(cell)) for cells in table.rows.values() for cell in cells}
     uses_commas = (".",) not in seen and ((",",) in seen or table.separator == ";")
     lines = {line: list(cells) for line, cells in table.rows.items()}
     for row, mark in marks.items():
-        lines[row.line][sheet.grade] = f"{mark:.2f}".replace(".", "," if uses_commas else ".")
+        lines[row.line][sheet.grade] = written(mark).replace(".", "," if uses_commas else ".")
     encoding = "utf-8" if table.encoding == "ascii" else table.encoding
     return as_csv([table.header, *lines.values()], table.separator, encoding)
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from teaching.gradebook.standing import Standing, Wait
 from teaching.gradebook.store import Store
-from teaching.gradebook.tables import Export, Seat
+from teaching.gradebook.tables import Allowance, Export, Seat
 from teaching.lms.formats import LMS
-from teaching.lms.model import Kind, Row, Sheet, as_csv, number
+from teaching.lms.model import EXCUSED, Kind, Row, Sheet, as_csv, number
 from teaching.lms.seating import current_deliveries
 
 
@@ -22,6 +22,7 @@ class Upload:
     absent: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
     excused: list[str] = field(default_factory=list)
+    to_exclude: list[str] = field(default_factory=list)  # Excused, in Moodle.
     locked: list[str] = field(default_factory=list)
     not_ours: list[str] = field(default_factory=list)
     capped: list[str] = field(default_factory=list)
@@ -85,11 +86,21 @@ def fill_in(
     store: Store, homework: str, sheet: Sheet, everyone: dict[str, Standing], points: float
 ) -> Upload:
     """The marks are recorded as exported when the caller commits."""
-    history, result, marks = _History(store, homework, sheet), Upload(), {}
+    history, result, excused = _History(store, homework, sheet), Upload(), _excused(store, homework)
+    marks: dict[Row, float | str] = {}
     for row in sheet.rows:
         who, standing = history.who(row), everyone.get(history.seats[row.key].holder or "")
-        if row.mark.lower() in ("ex", "excused"):
+        if row.is_excused:
             result.excused.append(who)
+        elif excused & {history.seats[row.key].student, history.seats[row.key].holder}:
+            result.excused.append(who)
+            has_mark = row.mark not in ("", "-")
+            if sheet.kind is Kind.MOODLE:  # It would take any word for a 0.
+                result.to_exclude.append(f"{who}: it has {row.mark}" if has_mark else who)
+            elif has_mark and not history.in_the_sheet(row, points):
+                result.not_ours.append(f"{who}: the sheet has {row.mark}, and ours is {EXCUSED}")
+            else:
+                marks[row] = EXCUSED
         elif standing is None or standing.wait:
             if standing and standing.wait:
                 result.waiting[standing.wait].append(who)
@@ -111,6 +122,19 @@ def fill_in(
             result.waiting[standing.wait].append(student)
     result.content = LMS[sheet.kind].upload(sheet, marks)
     return result
+
+
+def _excused(store: Store, homework: str) -> set[str]:
+    return {row.student for row in store.all(Allowance, homework=homework, excused=True)}
+
+
+def marks_of_others(store: Store, homework: str, sheet: Sheet, points: float) -> dict[str, float]:
+    """By the key of each row with a mark that this course did not write: that mark, in points."""
+    history, found = _History(store, homework, sheet), {}
+    for row in sheet.rows:
+        if (mark := number(row.mark)) is not None and not history.in_the_sheet(row, points):
+            found[row.key] = mark * points / row.maximum if row.maximum else mark
+    return found
 
 
 def _mark(row: Row, who: str, share: float, points: float, kind: Kind, result: Upload) -> float:
@@ -163,12 +187,17 @@ def without_a_sheet(
 ) -> Upload:
     result, deliveries = Upload(), current_deliveries(store, homework)
     lines = [["Student", "Name", f"{homework} (of {points:g})", "Handed in as"]]
+    excused = _excused(store, homework)
     for student, standing in everyone.items():
-        if standing.wait:
+        if student in excused:
+            mark = EXCUSED
+            result.excused.append(student)
+        elif standing.wait:
+            mark = ""
             result.waiting[standing.wait].append(student)
         else:
+            mark = f"{standing.total:.2f}"
             result.written.append(student)
-        mark = "" if standing.wait else f"{standing.total:.2f}"
         label = deliveries[student].label if student in deliveries else student
         lines.append([student, standing.name, mark, label])
     result.content = as_csv(lines)

@@ -10,7 +10,6 @@ import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Literal
 
 from markupsafe import Markup
@@ -19,9 +18,9 @@ from teaching.course import cells
 from teaching.course.homework import Homework
 from teaching.course.outline import Section, questions
 from teaching.gradebook.standing import Standing, Wait
-from teaching.reports.pages import TEMPLATES, number
+from teaching.reports.pages import TEMPLATES, counted, number
 from teaching.submission import markup
-from teaching.submission.work import Work, assemble
+from teaching.submission.work import Work
 
 OLD_COPY = "This question was added or changed after you got your copy."
 FOLLOWED = (
@@ -38,6 +37,7 @@ class Block:
     text: str
     attachments: dict[str, dict[str, str]] = field(default_factory=dict)
     lines: list[str] = field(default_factory=list)
+    items: list[str] = field(default_factory=list)  # Of its rubric, as Markdown.
     tone: Literal["", "full", "lost"] = ""
 
     @property
@@ -46,12 +46,12 @@ class Block:
 
 
 class Feedback:
-    def __init__(self, homework: Homework, standing: Standing, submission: Path):
+    def __init__(self, homework: Homework, standing: Standing, works: list[Work]):
         self.homework, self.standing = homework, standing
         self.title = f"{homework.name}: feedback for {standing.name}"
         self.summary = self._summary()
         self.table = [(q.title, self._points(q)) for q in questions(tuple(homework.masters))]
-        self.blocks = [b for work in assemble(submission, homework) for b in self._blocks(work)]
+        self.blocks = [block for work in works for block in self._blocks(work)]
 
     def named(self, name: str) -> bytes:
         """The feedback as a file that opens under this name."""
@@ -79,7 +79,13 @@ class Feedback:
         block.tone = "lost" if you.wait else "full"
         if you.wait:
             block.lines.append(f"This is not final: it is {you.wait.value}.")
-        if you.penalty:
+        if you.late and you.late.days and you.late.share:
+            block.lines.append(
+                f"It was {counted(you.late.days, 'day')} late, counting each day begun. The late "
+                f"penalty is {number(100 * you.late.share)}% of the homework's points, so "
+                f"{number(you.earned - you.total)} came off your {number(you.earned)}."
+            )
+        elif you.penalty:
             block.lines.append(f"A late penalty of {number(you.penalty)} has been taken off.")
         if you.omitted:
             block.lines.append("A question is left out, so the others make up the whole mark.")
@@ -129,6 +135,7 @@ class Feedback:
             block.text, block.tone = f"✓ {block.text}", "full"
         else:
             block.lines = list(filter(None, you.record.hints.get(key, [])))
+        block.items = [f"{worth:+g} · {text}" for worth, text in you.rubric.get(key, [])]
         if key in you.record.lent:
             block.lines.insert(0, FOLLOWED.format(", ".join(you.record.lent[key])))
         if key in you.record.never_got:
@@ -150,6 +157,7 @@ class Feedback:
                 text = f"{fence}python\n{text}\n{fence}"
             elif block.kind == "mark":
                 text = "\n>\n".join(f"> {x}" for x in (f"**{text}**", *map(_escaped, block.lines)))
+                text += "".join(f"\n>\n> {' '.join(item.split())}" for item in block.items)
             elif block.kind == "comment":
                 text = f"**From your marker**\n\n{text}"
             listed.append(cells.new("markdown", text) | {"id": f"cell-{len(listed)}"})

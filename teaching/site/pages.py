@@ -13,6 +13,7 @@ from pygments.formatters import HtmlFormatter
 
 from teaching.course.schedule import Schedule
 from teaching.site.lecture import Lecture
+from teaching.submission import markup
 
 TEMPLATES = Environment(loader=PackageLoader("teaching.site"), autoescape=True, trim_blocks=True)
 
@@ -58,6 +59,7 @@ def pages(handout: dict[str, bytes], schedule: Schedule, homework: list[str]) ->
     )
     files["search-index.js"] = f"searchIndex({json.dumps(index)})".encode()
     files["code.css"] = HtmlFormatter(style="xcode").get_style_defs(".highlight").encode()
+    files["maths.css"] = markup.maths_style().encode()
     return files
 
 

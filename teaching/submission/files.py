@@ -14,6 +14,7 @@ from typing import IO, NamedTuple
 
 MOST_BYTES, MOST_FILES, MOST_FOLDERS, MOST_ZIPS = 100_000_000, 2000, 12, 3
 REFUSAL = "refused.txt"  # Intake leaves this in place of files that it would not unpack.
+CHOICE = ".chosen"  # Of two finished notebooks, the name of the one that the instructor chose.
 RECEIPT = ("timestamp.txt", "submission_secret.txt")  # What nbgrader's exchange adds.
 CLUTTER = {"__MACOSX", "__pycache__", ".git", ".venv", ".DS_Store", "Thumbs.db", "desktop.ini"}
 DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)

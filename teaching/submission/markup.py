@@ -4,9 +4,11 @@ This is the one sanitiser. Whatever a student or a marker wrote passes through i
 Formgrader, to the feedback or to the report.
 """
 
+import base64
 import functools
 import html
 import re
+from pathlib import Path
 from typing import Any
 
 import nh3
@@ -15,6 +17,7 @@ from markdown_it import MarkdownIt
 
 MOST_CHARACTERS = 200_000  # Of one cell's text.
 MOST_PICTURE_CHARACTERS = 30_000_000  # Of one cell's pictures, however often it repeats them.
+FONT = "stix-two-math.woff2"
 MATHML = """math mrow mi mn mo ms mtext mspace msub msup msubsup mfrac msqrt mroot mover munder
     munderover mtable mtr mtd mstyle mpadded mphantom menclose"""
 MATH_ATTRIBUTES = """display displaystyle mathvariant stretchy fence form minsize maxsize width
@@ -61,6 +64,21 @@ def render(text: str, attachments: dict[str, dict[str, str]] | None = None) -> s
 
     page = re.sub(r'<img src="attachment:([^"]*)"', lambda img: inline(img[1]), _safe_html(text))
     return page + "".join(f'<p>{inline(name)} alt="picture"></p>' for name in list(unshown))
+
+
+def as_code(source: str) -> str:
+    return f"<pre>{html.escape(source[:MOST_CHARACTERS], quote=False)}</pre>"
+
+
+@functools.cache
+def maths_style() -> str:
+    """CSS with a font for MathML. Without one, fractions and arrows look poor on some systems."""
+    font = base64.b64encode((Path(__file__).with_name("font") / FONT).read_bytes()).decode()
+    return f"""@font-face {{ font-family: Maths; src: url(data:font/woff2;base64,{font}); }}
+math {{ font-family: Maths, math; font-size: 1.1em; }}
+mtd[columnalign=left] {{ text-align: -webkit-left; padding-left: 0; }}
+mtd[columnalign=right] {{ text-align: -webkit-right; padding-right: 0; }}
+"""
 
 
 def without_scripts(page: str) -> str:

@@ -16,6 +16,8 @@ from teaching.submission.work import Work
 # Chromium lines up the columns of a formula only if a style says so.
 ALIGNMENT = """<style>mtd[columnalign=left] {text-align: -webkit-left; padding-left: 0}
 mtd[columnalign=right] {text-align: -webkit-right; padding-right: 0}</style>""".replace("\n", " ")
+SAFE = '<div class="tex2jax_ignore mathjax_ignore">'  # How a cell of finished HTML starts.
+NOTICE, EXTRA = "notice", "extra"  # In the metadata of our own remarks, and of other files' cells.
 
 
 def view(work: Work, holds: list[str]) -> dict[str, bytes]:
@@ -35,6 +37,9 @@ def view(work: Work, holds: list[str]) -> dict[str, bytes]:
             appendix += [_html(f"<h2>Also handed in: {name}</h2>"), *map(_unnamed, extra.cells)]
     top = [_html(f"<p><b>Held for review:</b> {html.escape(reason)}.</p>") for reason in holds]
     pointer = _html(f"<p><b>Also handed in:</b> {', '.join(links)}</p>")
+    for role, listed in ((NOTICE, [*top, pointer]), (EXTRA, appendix)):
+        for cell in listed:
+            cell["metadata"][role] = True
     shown = [*top, pointer] if links else top
     for cell in work.cells:
         if links and cells.is_answer(cell) and cells.is_graded(cell):
@@ -74,4 +79,4 @@ def _unnamed(cell: cells.Cell) -> cells.Cell:
 def _html(safe: str) -> cells.Cell:
     """On one line it is one block, which neither Markdown nor MathJax reads a second time."""
     one_line = re.sub(r"[\r\n]", "&#10;", safe)
-    return cells.new("markdown", f'<div class="tex2jax_ignore mathjax_ignore">{one_line}</div>')
+    return cells.new("markdown", f"{SAFE}{one_line}</div>")

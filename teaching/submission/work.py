@@ -30,6 +30,7 @@ class Work:
     editions: list[Edition] = field(default_factory=list)  # That it could have started from.
     extras: list[Extra] = field(default_factory=list)
     beside: dict[str, bytes] = field(default_factory=dict)  # What its code may read or import.
+    rivals: dict[str, list[Cell]] = field(default_factory=dict)  # By file: the cells that differ.
 
     def cell(self, name: str) -> Cell:
         return next(cell for cell in self.cells if cells.name(cell) == name)
@@ -62,7 +63,7 @@ class Work:
 
     def shown(self, graded: str, by_machine: bool) -> str:
         """A digest of the student's work that bears on one mark. A picture is in by its name."""
-        section = self._section(self.master.answer_of[graded], graded)
+        section = self.section(self.master.answer_of[graded], graded)
         if self.held:
             relevant = list(filter(cells.is_students, self.cells))
         elif by_machine:
@@ -76,7 +77,7 @@ class Work:
         sources = [cells.squeezed(cell["source"]) for cell in relevant]
         return digest(sources, sorted(extra.digest for extra in self.extras))
 
-    def _section(self, answer: str, graded: str) -> list[Cell]:
+    def section(self, answer: str, graded: str) -> list[Cell]:
         """From the question's wording to the next question's."""
         names = [cells.name(cell) for cell in self.cells]
         start, end = names.index(answer or graded), names.index(graded) + 1
@@ -151,13 +152,18 @@ class _Assembler:
         self.others: list[Extra] = []  # Notebooks of the student's own making.
         self.unreadable: list[str] = []
         self.foreign: list[str] = []
+        self.rivals: dict[str, list[Cell]] = {}
 
     def assemble(self) -> Work:
         expected = f"{self.master.title}.ipynb"
         for name in sorted(filter(is_notebook, self.handed_in), key=lambda n: (n != expected, n)):
             self._read(name)
+        wanted = self.handed_in.get(files.CHOICE, b"").decode(errors="replace").splitlines()
+        if picked := [version for version in self.versions if version.name in wanted]:
+            self.versions = picked
         chosen, held = self._choose()
         work, folder = blank(self.master, held), "."
+        work.rivals = self.rivals
         if chosen:
             work.cells, work.repairs = chosen.rebuilt.cells, chosen.rebuilt.repairs
             work.never_got, work.editions = chosen.rebuilt.never_got, chosen.rebuilt.editions
@@ -204,6 +210,12 @@ class _Assembler:
         finished = [version for version in started if not version.is_checkpoint] or started
         differing = [version for version in finished if version.answers != finished[0].answers]
         if differing:
+            shared = set.intersection(*(set(version.answers) for version in finished))
+            for version in finished:
+                own = version.rebuilt.own
+                self.rivals[version.name] = [
+                    cell for cell in own if cells.squeezed(cell["source"]) not in shared
+                ]
             names = " and ".join(version.name for version in [finished[0], *differing][:3])
             return finished[0], f"{names} hold different answers"
         if finished and not (self.unreadable and finished[0].is_checkpoint):

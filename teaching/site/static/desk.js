@@ -20,6 +20,7 @@ new ResizeObserver(() => {
 while (!window.jupyterapp) await new Promise((resolve) => setTimeout(resolve, 50));
 const app = window.jupyterapp;
 await app.restored;
+if (innerWidth < 900) app.shell.collapseLeft(); // The notebook needs the room.
 const contents = app.serviceManager.contents;
 const documents = () => [...app.shell.widgets("main")].filter((widget) => widget.context);
 const open = (path) => app.commands.execute("docmanager:open", { path });

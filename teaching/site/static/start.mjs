@@ -41,5 +41,5 @@ async function keepBytecode(pyodide, digest) {
   };
   setDates("/lib");
   pyodide.runPython("sys.path[1], sys.pycache_prefix, sys.dont_write_bytecode = '/lib/standard', '/bytecode', False");
-  for (const seconds of [10, 20, 60]) setTimeout(() => FS.syncfs(false, () => {}), seconds * 1000);
+  for (const seconds of [10, 30, 120]) setTimeout(() => FS.syncfs(false, () => {}), seconds * 1000);
 }

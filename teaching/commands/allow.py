@@ -1,0 +1,75 @@
+"""`course extend`, `course excuse` and `course late`: what the instructor grants one student."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from teaching.commands.build import build_if_stale
+from teaching.commands.grade import recount
+from teaching.course import moments, schedule
+from teaching.course.errors import CourseError
+from teaching.course.folder import Course
+from teaching.gradebook.store import Store, open_store
+from teaching.gradebook.tables import Allowance, Seat
+from teaching.lms.answers import find_student
+from teaching.lms.deadlines import what_came
+from teaching.lms.people import People
+
+NONE = "none"  # In place of a date or a number, it takes back the last one.
+
+
+def extend(course: Course, name: str, student: str, typed: str) -> None:
+    course.homework(name)
+    dates, until = schedule.of(course), None
+    due = dates.due.get(name)
+    if typed.lower() != NONE:
+        try:
+            until = moments.moment(typed, dates.zone_of(name))
+        except ValueError as error:
+            raise CourseError(f"{typed!r} {error}. Nothing was changed.") from None
+        if due and until < due:
+            raise CourseError(
+                f"{moments.spelt(until)} is before the deadline of {name}, {moments.spelt(due)}, "
+                "so nothing was changed."
+            )
+    with _allowance(course, name, student) as (_, allowance):
+        allowance.until = until.timestamp() if until else None
+    granted = f"until {moments.spelt(until)}" if until else "no extension from you"
+    print(f"{allowance.student} has {granted} for {name}.")
+
+
+def excuse(course: Course, name: str, student: str, excused: bool = True) -> None:
+    with _allowance(course, name, student) as (_, allowance):
+        allowance.excused = excused
+    print(f"{allowance.student} is {'' if excused else 'not '}excused from {name}.")
+
+
+def late(course: Course, name: str, student: str, typed: str) -> None:
+    """The number of days holds for the work that is here now, and not for any that replaces it."""
+    if typed.lower() != NONE and not (typed.isdecimal() and len(typed) < 4):
+        raise CourseError(f"{typed!r} is not a whole number of days, so nothing was changed.")
+    if schedule.of(course).late is None:
+        raise CourseError("course.toml has no [late] policy, so lateness costs nothing.")
+    with _allowance(course, name, student) as (store, allowance):
+        seats = store.all(Seat, homework=name, student=allowance.student)
+        holder = (seats and seats[0].holder) or allowance.student
+        if holder not in course.submissions(name):
+            raise CourseError(f"{allowance.student} has handed in nothing for {name}.")
+        allowance.days = int(typed) if typed.isdecimal() else None
+        allowance.files = what_came(store, name, holder)
+    counted = "by the clock" if allowance.days is None else f"as {typed} days late"
+    print(f"The {name} of {allowance.student} counts {counted.replace(' 1 days', ' 1 day')}.")
+
+
+@contextmanager
+def _allowance(course: Course, name: str, typed: str) -> Iterator[tuple[Store, Allowance]]:
+    course.homework(name)
+    schedule.of(course)  # A mistake in it must be found before anything changes.
+    with open_store(course) as store:
+        is_folder = typed in course.submissions(name)
+        student = typed if is_folder else find_student(People(store), typed, other_than=set())
+        build_if_stale(store, name)
+        allowance = store.db.get(Allowance, (name, student))
+        allowance = allowance or Allowance(homework=name, student=student)
+        yield store, allowance
+        store.db.add(allowance)
+        recount(store, name)
