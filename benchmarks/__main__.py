@@ -12,6 +12,8 @@ for name in sys.argv[1:] or [
     "site",
     "waits",
     "scale",
+    "marking",
+    "copies",
     "grading",
 ]:
     importlib.import_module(f"benchmarks.{name}").main()

@@ -14,7 +14,7 @@ from nbconvert.exporters import Exporter
 from nbgrader.apps.dbapp import DbAssignmentAddApp
 from nbgrader.converters import NbGraderException
 from sqlalchemy import URL
-from traitlets.config import Config
+from traitlets.config import Application, Config
 
 from teaching.course.errors import CourseError
 from teaching.course.folder import Course
@@ -67,20 +67,21 @@ class Feedback(_Takeover):
             write_feedback(course, homework, course.folders.student_id)
 
 
-def _mend_due_date(change: Any) -> None:
+def _mend_due_date(change: Any = None) -> None:
     """nbgrader would read "17:00 +0300" as 300 seconds ahead of UTC, and "EDT" as UTC."""
-    if change.new:
+    command = DbAssignmentAddApp.instance()
+    if command.duedate:
         try:
-            change.owner.duedate = for_nbgrader(moment(change.new, UTC, time.min)).isoformat()
+            command.duedate = for_nbgrader(moment(command.duedate, UTC, time.min)).isoformat()
         except ValueError as error:
             raise SystemExit(f"The due date {error}.") from None
 
 
 def plug_in(c: Config) -> None:
-    if DbAssignmentAddApp.initialized():  # Its options are set again once this file has been read.
-        command = DbAssignmentAddApp.instance()
-        command.duedate = None
-        command.observe(_mend_due_date, "duedate")
+    if Application.initialized() and isinstance(Application.instance(), DbAssignmentAddApp):
+        _mend_due_date()
+        # The command line is applied once more after this file.
+        Application.instance().observe(_mend_due_date, "duedate")
     c.ExchangeFactory.collect = "teaching.lms.exchange.Collect"
     c.CourseDirectory.solution_directory = "solutions"
     path = f"{c.CourseDirectory.get('root', '')}/gradebook.db"

@@ -143,3 +143,25 @@ def serious_faults(page, within=None):
         ]
         assert page.evaluate("document.documentElement.scrollWidth") <= width
     return found
+
+
+@contextlib.contextmanager
+def marking_page(folder, homework):
+    """Run `course mark`, and yield the link that it prints."""
+    line = [sys.executable, "-c", "from teaching.cli import main; main()", "mark", homework]
+    options = {"cwd": folder, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*line, "--no-browser"], **options) as server:
+        try:
+            link = next(line.strip() for line in server.stdout if "http://" in line)
+            threading.Thread(target=server.stdout.read, daemon=True).start()
+            yield link
+        finally:
+            server.terminate()
+
+
+def sit_down(page, link, marker):
+    page.goto(link)
+    expect(page.locator("#message")).to_contain_text("Type your name")
+    page.keyboard.type(f"{marker}\n")
+    expect(page.locator("#work")).to_be_focused()
+    return page

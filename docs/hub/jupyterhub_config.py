@@ -24,8 +24,8 @@ def choose_environment(spawner):
     home.chmod(0o700)  # Some systems let every user read a new home.
     if spawner.user.name == INSTRUCTOR:
         programs = home / "env/bin"
-        spawner.cmd = [str(programs / "jupyterhub-singleuser")]
-        spawner.popen_kwargs = {"cwd": home / "course"}  # Formgrader looks for the course there.
+        # Formgrader looks for the course in the folder that the server starts in.
+        spawner.cmd = ["env", "-C", str(home / "course"), str(programs / "jupyterhub-singleuser")]
     else:
         programs = TOP / "students/bin"
         spawner.cmd = [str(programs / "python"), str(TOP / "start_student.py")]

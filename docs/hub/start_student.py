@@ -1,4 +1,4 @@
-"""Bring the lectures into a student's home, without overwriting their work, and start JupyterLab."""
+"""Bring the lectures into a student's home, keeping their work, and start JupyterLab."""
 
 import os
 import sys

@@ -13,6 +13,7 @@ from teaching.gradebook.tables import Allowance, Seat
 from teaching.lms.answers import find_student
 from teaching.lms.deadlines import what_came
 from teaching.lms.people import People
+from teaching.reports.pages import counted
 
 NONE = "none"  # In place of a date or a number, it takes back the last one.
 
@@ -33,14 +34,15 @@ def extend(course: Course, name: str, student: str, typed: str) -> None:
             )
     with _allowance(course, name, student) as (_, allowance):
         allowance.until = until.timestamp() if until else None
+        who = allowance.student
     granted = f"until {moments.spelt(until)}" if until else "no extension from you"
-    print(f"{allowance.student} has {granted} for {name}.")
+    print(f"{who} has {granted} for {name}.")
 
 
 def excuse(course: Course, name: str, student: str, excused: bool = True) -> None:
     with _allowance(course, name, student) as (_, allowance):
-        allowance.excused = excused
-    print(f"{allowance.student} is {'' if excused else 'not '}excused from {name}.")
+        allowance.excused, who = excused, allowance.student
+    print(f"{who} is {'' if excused else 'not '}excused from {name}.")
 
 
 def late(course: Course, name: str, student: str, typed: str) -> None:
@@ -56,8 +58,8 @@ def late(course: Course, name: str, student: str, typed: str) -> None:
             raise CourseError(f"{allowance.student} has handed in nothing for {name}.")
         allowance.days = int(typed) if typed.isdecimal() else None
         allowance.files = what_came(store, name, holder)
-    counted = "by the clock" if allowance.days is None else f"as {typed} days late"
-    print(f"The {name} of {allowance.student} counts {counted.replace(' 1 days', ' 1 day')}.")
+    amount = f"as {counted(int(typed), 'day')} late" if typed.isdecimal() else "by the clock"
+    print(f"The {name} of {holder} counts {amount}.")
 
 
 @contextmanager

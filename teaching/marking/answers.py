@@ -26,7 +26,7 @@ class Answer:
 
     @property
     def text(self) -> str:
-        return "\n\n".join(_text(cell) for cell in self.own if not cells.is_test(cell))
+        return "\n\n".join(_text(cell) for cell in self.own if not cells.is_test(cell)).strip()
 
     @property
     def content(self) -> str:

@@ -130,7 +130,7 @@ class Marks:
 def open_counts(store: Store, cells: list[str]) -> dict[str, int]:
     query = select(api.Grade.cell_id, func.count()).where(api.Grade.cell_id.in_(cells))
     query = query.where(api.Grade.needs_manual_grade).group_by(api.Grade.cell_id)
-    return dict(store.db.execute(query).tuples().all())
+    return {row[0]: row[1] for row in store.db.execute(query)}
 
 
 def points(typed: object, least: float, most: float) -> float:

@@ -37,6 +37,12 @@ def free_port():
 
 @pytest.fixture(scope="module")
 def hub():
+    with running_hub() as hub:
+        yield hub
+
+
+@contextlib.contextmanager
+def running_hub():
     assert os.geteuid() == 0, "This test creates Unix users, so it needs root."
     tag, password, port = secrets.token_hex(3), secrets.token_hex(12), free_port()
     users = [f"{role}{tag}" for role in ("teacher", "first", "second")]
@@ -55,6 +61,7 @@ def hub():
         sh("bash", ROOT / "docs/hub/install.sh", users[0], wheel, served)
         shutil.rmtree(top / "dist")
         options = [
+            "--log-level=WARN",
             f"--JupyterHub.hub_port={free_port()}",
             f"--ConfigurableHTTPProxy.api_url=http://127.0.0.1:{free_port()}",
         ]
@@ -98,7 +105,8 @@ def formgrader(page, path):
 
 def as_user(user, script):
     home = pwd.getpwnam(user).pw_dir
-    line = ["runuser", "-u", user, "--", "env", "-C", home, f"HOME={home}", "bash", "-c", script]
+    bare = ["env", "-i", "-C", home, f"HOME={home}", f"PATH={os.defpath}"]
+    line = ["runuser", "-u", user, "--", *bare, "bash", "-c", script]
     return subprocess.run(line, capture_output=True, text=True)
 
 
@@ -170,11 +178,10 @@ def test_a_homework_goes_round_and_a_student_can_read_nothing_else(hub):
 def test_the_collector_takes_no_students_word(hub):
     teacher, first, second = hub.users
     course, inbound = hub.top / teacher / "course", hub.top / "course/exchange/neurons/inbound"
-    script = f"""
-        mkdir '{inbound}/{second}+hw1+2999-01-01 00:00:00.000000 UTC+a'
-        mkdir '{inbound}/{first}+hw2+2001-01-01 00:00:00.000000 UTC+b'
-        ln -s {course}/solutions/hw2/hw2.ipynb '{inbound}/{first}+hw2+2001-01-01 00:00:00.000000 UTC+b'
-    """
+    in_anothers_name = f"'{inbound}/{second}+hw1+2999-01-01 00:00:00.000000 UTC+a'"
+    backdated = f"'{inbound}/{first}+hw2+2001-01-01 00:00:00.000000 UTC+b'"
+    script = f"mkdir {in_anothers_name} {backdated}"
+    script += f" && ln -s {course}/solutions/hw2/hw2.ipynb {backdated}"
     assert as_user(first, script).returncode == 0
     steps = "nbgrader collect hw1 --update; nbgrader collect hw2; course grade hw2"
     said = as_user(teacher, f"cd course; PATH=~/env/bin:$PATH; {steps}")
