@@ -7,4 +7,6 @@ trial       find out which tests can run apart from the student's code
 kernel      run a notebook as a student would
 build       join those steps, and put the outcome in place
 copies      `course init` and `course update`
+opened      take what has not opened out of the students' files
+next_year   copy a course without its class
 """

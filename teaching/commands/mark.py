@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import functools
+import gc
 import ipaddress
 import webbrowser
 from typing import Any
@@ -41,8 +42,9 @@ def mark(course: Course, name: str, host: str, port: int, browser: bool) -> None
 
     # It takes no lock on the course, so that other commands can run meanwhile.
     with connect(course) as store, contextlib.suppress(KeyboardInterrupt):
-        settler = functools.partial(_settle, course, name)
-        asyncio.run(server.serve(Desk(store, name), settler, host, port, ready))
+        desk, settler = Desk(store, name), functools.partial(_settle, course, name)
+        gc.freeze()  # Otherwise Python now and then sweeps all of nbgrader while a marker waits.
+        asyncio.run(server.serve(desk, settler, host, port, ready))
 
 
 def _grade_what_is_due(course: Course, name: str) -> None:

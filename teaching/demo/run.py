@@ -77,23 +77,19 @@ def demo(course: Course, homework: str, size: int, folder: Path) -> None:
     say(f"\n$ course grade {homework} download.zip --sheet worksheet.csv")
     everyone = grade(scratch, homework, folder / "download.zip", folder / "worksheet.csv")
 
-    say("\nHere, the first half of the class gets half marks for each written answer.\n")
+    say("\nA marker would now run `course mark`. Here, written answers get half marks.\n")
     unmarked = [student for student, s in everyone.items() if s.wait is Wait.UNMARKED]
+    _give_written_answers(scratch, homework, unmarked, share=0.5)
     with open_store(scratch) as store:
-        for student in unmarked[: (len(unmarked) + 1) // 2]:
-            for given in store.gradebook.find_submission_notebook(
-                homework, homework, student
-            ).grades:
-                if given.needs_manual_grade:
-                    given.manual_score, given.needs_manual_grade = given.max_score / 2, False
-        store.commit()
         for standing in standings(store, masters.load(store, homework)).values():
             outcome = standing.wait.value if standing.wait else f"{standing.total:4g}"
             say(f"  {standing.name}  {outcome}")
     say(f"\n$ course export {homework} --out for-upload")
     export(scratch, homework, folder / "for-upload")
     say(f"Open {(folder / 'for-upload' / 'report.html').as_uri()}", soft_wrap=True)
-    say("\nThe rest is yours to mark:")
+
+    _give_written_answers(scratch, homework, unmarked, share=None)
+    say("\nThe half marks are taken away again, so that you can try the marking page:")
     say(f"  cd {shlex.quote(str(folder))}\n  course mark {homework}", soft_wrap=True)
     if (
         sys.stdin.isatty()
@@ -101,3 +97,15 @@ def demo(course: Course, homework: str, size: int, folder: Path) -> None:
         and Confirm.ask("Open that page now?", default=True)
     ):
         mark(scratch, homework, "127.0.0.1", port=0, browser=True)
+
+
+def _give_written_answers(
+    course: Course, homework: str, students: list[str], share: float | None
+) -> None:
+    with open_store(course) as store:
+        for student in students:
+            for notebook in store.gradebook.find_submission(homework, student).notebooks:
+                for given in (given for given in notebook.grades if given.auto_score is None):
+                    given.manual_score = None if share is None else share * given.max_score
+                    given.needs_manual_grade = share is None
+        store.commit()

@@ -9,5 +9,7 @@ seating                   which work belongs to which row of the sheet
 transfer                  move work to another student, with its marks
 intake, unpack, undo      bring a download in, or take it back
 answers                   the instructor's word on whose a file is
+deadlines                 how late each submission is
+exchange                  collect from nbgrader's exchange
 upload                    which marks may be written, and what became of earlier ones
 """

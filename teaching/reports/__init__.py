@@ -1,1 +1,1 @@
-"""The pages that people read: feedback, and the class report."""
+"""The pages that people read: feedback, the class report with its copies, and the term's table."""

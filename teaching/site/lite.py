@@ -33,7 +33,7 @@ def require() -> None:
         importlib.metadata.version("jupyterlite-pyodide-kernel")
     except importlib.metadata.PackageNotFoundError:
         raise CourseError(
-            'The site needs JupyterLite:  pip install "neuron-to-fold[site]"'
+            'The site needs JupyterLite:  pip install "jupyterlite-pyodide-kernel>=0.9,<0.10"'
         ) from None
 
 
