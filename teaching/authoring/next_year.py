@@ -13,11 +13,15 @@ from teaching.gradebook.store import database_file
 
 A_YEAR = timedelta(weeks=52)  # So that a Monday stays a Monday.
 ALSO = [LIST, "course.toml", "autotests.yml"]
+TABLES = (".csv", ".tsv", ".txt", ".html")
 CLUTTER = shutil.ignore_patterns(".ipynb_checkpoints", "__pycache__", "uploads")
 
 
-def copy_course(course: Course, folder: Path) -> list[str]:
-    """Returns the names that were left behind, other than those of the class's own records."""
+def copy_course(course: Course, folder: Path, emails: set[str | None]) -> list[str]:
+    """A table with one of the students' `emails` in it is left behind, wherever it lies.
+
+    Returns the names that were left behind, other than those of the class's own records.
+    """
     if folder.exists() and any(folder.iterdir()):
         raise CourseError(f"{folder} is not empty. Choose a new folder.")
     if folder.resolve().is_relative_to(course.root.resolve()):
@@ -39,7 +43,19 @@ def copy_course(course: Course, folder: Path) -> list[str]:
     _require_its_own_records(course, folder)
     records = {course.top(step) for step in ("submitted", "autograded", "feedback")}
     left = set(course.root.iterdir()) - kept - records
-    return sorted(p.name for p in left if not p.name.startswith((".", "gradebook.db")))
+    names = [path.name for path in left if not path.name.startswith((".", "gradebook.db"))]
+    return sorted(names + _take_out_misplaced(folder, {e.lower() for e in emails if e}))
+
+
+def _take_out_misplaced(folder: Path, emails: set[str]) -> list[str]:
+    found = []
+    for path in folder.rglob("*"):
+        if path.suffix.lower() in TABLES and path.is_file():
+            text = path.read_bytes().replace(b"\0", b"").decode(errors="replace").lower()
+            if emails.intersection(re.findall(r"[\w.+'-]{1,64}@[\w.-]+", text)):
+                path.unlink()
+                found.append(path.relative_to(folder).as_posix())
+    return found
 
 
 def _a_year_on(found: re.Match[bytes]) -> bytes:

@@ -27,8 +27,7 @@ REMEDIES = {
     Wait.HELD: "Settle it in `course mark {homework}`, or mend the cause and grade with --force.",
     Wait.NEVER_GOT: "Decide once for all with `course decide {homework} QUESTION full|zero|omit`.",
     Wait.CHANGED: "Keep or change each such mark in `course mark {homework}`.",
-    Wait.LATE: "Give the days with `course late {homework} STUDENT DAYS`. If Canvas takes points "
-    "off by itself, set `canvas_deducts = true` under [late] in course.toml.",
+    Wait.LATE: "Mend the cause, or give the days with `course late {homework} STUDENT DAYS`.",
     Wait.UNMARKED: "Run `course mark {homework}`.",
 }
 

@@ -19,6 +19,7 @@ from teaching.gradebook.tables import Allowance, SavedSheet, Seat
 from teaching.lms import upload
 from teaching.lms.model import Row, as_csv
 from teaching.lms.people import People
+from teaching.lms.seating import Arrival, current_deliveries
 from teaching.marking import rubric
 from teaching.reports import term as reports
 from teaching.reports.pages import counted, number
@@ -31,9 +32,8 @@ def term(course: Course, out: Path) -> None:
         names = [name for name in course.homework() if _is_set(store, dates, name)]
         if not any(map(course.submissions, names)):
             raise CourseError("Nothing has been handed in yet. Run `course grade` first.")
-        far = datetime.max.replace(tzinfo=UTC)
         if dates.due.keys() >= set(names):
-            names.sort(key=lambda name: dates.due.get(name, far))
+            names.sort(key=dates.due.__getitem__)
         books = [_Book(store, dates, name) for name in names]
         people = People(store)
         students = _the_class(books, people)
@@ -57,7 +57,9 @@ def term(course: Course, out: Path) -> None:
 def next_year(course: Course, folder: Path) -> None:
     has_dates = schedule.of(course).opens or schedule.of(course).due
     with open_store(course) as store:
-        left = copier.copy_course(course, folder)
+        left = copier.copy_course(
+            course, folder, {s.email for s in People(store).students.values()}
+        )
         rubric.keep(store, folder / course.top("source").relative_to(course.root))
     print(f"Next year's course is in {folder}. This one is unchanged.")
     if left:
@@ -103,13 +105,16 @@ class _Book:
         self.seats = {seat.student: seat for seat in store.all(Seat, homework=name) if seat.student}
         self.rows = {row.key: row for row in sheet.rows} if sheet else {}
         self.allowances = {row.student: row for row in store.all(Allowance, homework=name)}
+        people, deliveries = People(store), current_deliveries(store, name)
+        arrivals = {holder: Arrival.of(deliveries.get(holder), holder) for holder in self.everyone}
+        self.settled = {h for h, a in arrivals.items() if people.meant_by(a.these_files(name)) == h}
         points = self.homework.points
         self.by_others = upload.marks_of_others(store, name, sheet, points) if sheet else {}
 
     def nobodys(self, students: set[str]) -> list[str]:
-        """Work that matches no row, or whose row has no name."""
-        owned = students | {self.seats[s].holder for s in students & self.seats.keys()}
-        return [holder for holder in self.everyone if holder not in owned]
+        """Work that matches no row, or whose row has no name, unless it was set aside."""
+        owned = {self.seats[s].holder for s in students & self.seats.keys()}
+        return sorted(self.everyone.keys() - students - owned - self.settled)
 
     def column(self, students: set[str]) -> Column:
         has_strays = bool(self.nobodys(students))
@@ -129,7 +134,7 @@ class _Book:
             return Entry(self.by_others[row.key], note=f"the mark on the sheet{ours}")
         if standing:
             return _from_work(standing)
-        extensions = [datetime.fromtimestamp(a.until, UTC) for a in granted if a.until]
+        extensions = [datetime.fromisoformat(a.until) for a in granted if a.until]
         return self._without_work(row, extensions, has_strays)
 
     def _without_work(self, row: Row | None, extensions: list[datetime], has_strays: bool) -> Entry:
@@ -141,10 +146,11 @@ class _Book:
             return Entry(Gap.NOT_DUE, "is not due yet")
         if not self.everyone:
             return Entry(Gap.WAITING, "has not been graded")
-        note = "not on its sheet" if self.has_a_sheet and row is None else ""
-        if is_open:
-            return Entry(Gap.MISSING, "can still be handed in", note)
-        return Entry(Gap.MISSING, "has work that is nobody's yet" if has_strays else "", note)
+        if has_strays:
+            return Entry(Gap.MISSING, "has work that is nobody's yet")
+        if self.has_a_sheet and row is None:  # They enrolled after it, or have left.
+            return Entry(Gap.MISSING, reports.NOT_LISTED)
+        return Entry(Gap.MISSING, "can still be handed in" if is_open else "")
 
 
 def _from_work(standing: Standing) -> Entry:

@@ -61,4 +61,4 @@ def for_nbgrader(aware: datetime) -> datetime:
 
 
 def spelt(aware: datetime) -> str:
-    return aware.strftime("%a %d %b %Y, %H:%M %Z").strip()
+    return f"{aware:%a %d %b %Y, %H:%M} {aware.tzname() or aware.strftime('%z')}"

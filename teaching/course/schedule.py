@@ -2,6 +2,7 @@
 
 import difflib
 import math
+import re
 import tomllib
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -15,6 +16,9 @@ from teaching.course.moments import END_OF_DAY, moment
 
 if TYPE_CHECKING:  # `course init` needs no nbgrader, which is slow to load.
     from teaching.course.folder import Course
+
+# TOML wants seconds, and a colon in an offset. As text, a date is read the way that it was typed.
+BARE_DATE = re.compile(r"""(?m)^([^#"'\n]*?= *)(\d{4}-\d\d?-\d[^#,}\n]*?)(?= *(?:[#,}]|$))""")
 
 
 @dataclass(frozen=True)
@@ -60,7 +64,9 @@ def read(root: Path, homework: Collection[str]) -> Schedule:
     if not path.is_file():
         return schedule
     try:
-        settings = tomllib.loads(path.read_text("utf-8-sig"))
+        settings = tomllib.loads(BARE_DATE.sub(r'\1"\2"', path.read_text("utf-8-sig")))
+    except UnicodeDecodeError:
+        raise CourseError("course.toml cannot be read, because it is not saved as UTF-8.") from None
     except ValueError as error:
         raise CourseError(f"course.toml cannot be read: {error}{_line(path, str(error))}") from None
     _table(settings, "", ["timezone", "late", "homework", "lectures"])
@@ -87,6 +93,8 @@ def read(root: Path, homework: Collection[str]) -> Schedule:
 def _policy(table: Any) -> LatePolicy | None:
     _table(table, "late", ["percent_per_day", "grace_minutes", "canvas_deducts"])
     percent = _number(table.get("percent_per_day", 0), "late.percent_per_day", 100)
+    if 0 < percent < 1:
+        _refuse("late.percent_per_day", "is in percent: write 10 for a tenth")
     grace = _number(table.get("grace_minutes", 0), "late.grace_minutes", 1_000_000)
     canvas_deducts = table.get("canvas_deducts", False)
     if not isinstance(canvas_deducts, bool):
@@ -104,6 +112,8 @@ def _table(value: Any, key: str, known: Collection[str]) -> dict[str, Any]:
     if not isinstance(value, dict):
         _refuse(key, f"must be a table, under a heading such as [{key}]")
     for name in value:
+        if key and name == "timezone":
+            _refuse(f"{key}.{name}", "belongs at the top of the file, above every heading")
         if name not in known:
             choices = difflib.get_close_matches(name, known) or sorted(known)
             _refuse(

@@ -13,7 +13,7 @@ from teaching.gradebook.store import Store
 from teaching.gradebook.tables import Item, Lateness, Marking, Seat
 from teaching.submission import files
 
-ADJUSTMENT = "The marker's own adjustment"
+ADJUSTMENT = "An adjustment to the sum of these."
 
 
 class Wait(enum.Enum):
@@ -131,7 +131,7 @@ def _read_marks(store: Store, homework: Homework, everyone: dict[str, Standing])
         return store.db.execute(query.where(work.assignment_id == assignment.id))
 
     items = {item.id: item for item in store.all(Item, homework=homework.name, removed=False)}
-    columns = Marking.grade, Marking.score, Marking.items, Marking.adjustment
+    columns = Marking.grade, Marking.score, Marking.items
     markings = {row.grade: row for row in store.db.execute(select(*columns))}
     for student, penalty in rows(notebook, notebook.late_submission_penalty):
         everyone[student].penalty += penalty or 0
@@ -153,8 +153,9 @@ def _read_marks(store: Store, homework: Homework, everyone: dict[str, Standing])
             marking = markings.get(row.id)
             if marking and marking.score == row.manual_score:
                 used = [(items[n].points, items[n].text) for n in marking.items if n in items]
-                if used and marking.adjustment:
-                    used.append((marking.adjustment, ADJUSTMENT))
+                rest = round(row.manual_score - sum(worth for worth, _ in used), 6)
+                if used and rest:  # The marker typed a mark, or the sum was out of range.
+                    used.append((rest, ADJUSTMENT))
                 standing.rubric[key] = used
         else:
             standing.scores[key] = row.auto_score

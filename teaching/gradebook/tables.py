@@ -147,7 +147,7 @@ class Allowance(Table):
     __tablename__ = "course_allowance"
     homework: Mapped[str] = mapped_column(primary_key=True)
     student: Mapped[str] = mapped_column(primary_key=True)
-    until: Mapped[float | None]
+    until: Mapped[str | None]  # In ISO form, with the offset that it was given in.
     excused: Mapped[bool] = mapped_column(default=False)
     days: Mapped[int | None]
     files: Mapped[str] = mapped_column(default="")  # The work that the days were said of.

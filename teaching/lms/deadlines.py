@@ -17,11 +17,11 @@ from teaching.lms.model import Kind, Row, Sheet, kind_of
 from teaching.lms.seating import current_deliveries
 
 EVER = timedelta(days=10_000)
-CANVAS = "Canvas says only that it is late, and may take points off by itself"
+CANVAS = "Canvas says only LATE. If it takes points off itself, set canvas_deducts = true in [late]"
 NO_ROW = "it came after the deadline, and only Moodle's worksheet can show an extension"
 UNREAD = "Moodle remarks on its time in a language that we do not read"
-TWO_DEADLINES = "the deadlines in Moodle and in course.toml differ, or their time zones do"
-CUT_SHORT = "Moodle gives its lateness only to the hour, and course.toml has no deadline"
+TWO_DEADLINES = "the deadlines in Moodle and in course.toml differ: mend `due`, or `timezone`"
+CUT_SHORT = "Moodle gives its lateness only to the hour, and course.toml has no `due`"
 NO_TIME = "the time at which it was handed in cannot be read"
 
 
@@ -81,8 +81,6 @@ class _Clock:
         self.due = schedule.due.get(homework)
         self.zone = schedule.zone_of(homework)  # Moodle's files do not name theirs.
         self.assignment = store.gradebook.find_assignment(homework)
-        if self.due:  # So that Formgrader and `nbgrader collect` agree.
-            self.assignment.duedate = for_nbgrader(self.due)
         graded = store.all(api.SubmittedAssignment, assignment_id=self.assignment.id)
         self.graded = {work.student_id: work for work in graded}
         self.deliveries = current_deliveries(store, homework)
@@ -109,7 +107,7 @@ class _Clock:
         return min((a.days or 0 for a in told if a.files == files), default=None)
 
     def span(self, holder: str) -> Span:
-        granted = [datetime.fromtimestamp(a.until, UTC) for a in self._granted(holder) if a.until]
+        granted = [datetime.fromisoformat(a.until) for a in self._granted(holder) if a.until]
         until = max(granted, default=None)
         if self.kind(holder) is Kind.NONE:
             return self._by_the_exchange(holder, until)
@@ -132,13 +130,14 @@ class _Clock:
     def _by_the_exchange(self, holder: str, until: datetime | None) -> Span:
         """A plain folder has no timestamp, so nothing says that it is late."""
         work = self.graded.get(holder)
-        if work is None or self.assignment.duedate is None:
+        due = for_nbgrader(self.due) if self.due else self.assignment.duedate
+        if work is None or due is None:
             return Span()
         if work.timestamp is None:
             folder = self.store.course.folder("submitted", self.homework, holder)
             return Span.unknown(NO_TIME) if (folder / "timestamp.txt").exists() else Span()
-        deadline = max(work.duedate, for_nbgrader(until)) if until else work.duedate
-        return Span.exactly(work.timestamp - deadline)
+        due += work.extension or timedelta()
+        return Span.exactly(work.timestamp - (max(due, for_nbgrader(until)) if until else due))
 
     def _by_moodle(self, row: Row, delivery: Delivery, until: datetime | None) -> Span:
         # The worksheet's time is in the teacher's zone, and the zip's in the site's.
@@ -158,7 +157,11 @@ class _Clock:
                 span = by_clock[times[0]] if span.most > span.least else span
             elif times:
                 span = Span.unknown(TWO_DEADLINES)
-        return span.lesser(Span.exactly(times[0] - until)) if until and times else span
+        if not (until and times):
+            return span
+        # Without a zone for the course, the instructor's own is the best clue to the teacher's.
+        handed_in = times[0] if self.zone else times[0].replace(tzinfo=until.tzinfo)
+        return span.lesser(Span.exactly(handed_in - until))
 
     def _agree(self, by_clock: Span, by_moodle: Span) -> bool:
         """Whether it makes no difference which is right. The worksheet's times have no seconds."""

@@ -65,9 +65,15 @@ def as_html(listed: list[cells.Cell], hide: list[str]) -> str:
 def without_names(page: str, names: list[str]) -> str:
     """Only whole names are taken out, in either order: one word of a name may be just a word."""
     spellings = [re.findall(r"[^\W_]+", name) for name in names]
-    patterns = [r"[\s_.,@'-]*".join(order) for w in spellings if w[1:] for order in (w, w[::-1])]
+    patterns = [
+        r"[\s_.,@'-]*".join(order) for w in spellings if _is_telling(w) for order in (w, w[::-1])
+    ]
     name = re.compile(rf"(?i)(<[^>]*>)|(?<![^\W_])(?:{'|'.join(patterns) or '(?!)'})(?![^\W_])")
     return name.sub(lambda found: found[1] or "[name]", page)
+
+
+def _is_telling(words: list[str]) -> bool:
+    return len(words) > 1 or bool(words and re.search(r"\d{5}", words[0]))
 
 
 def _html(cell: cells.Cell) -> str:

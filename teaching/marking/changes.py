@@ -1,5 +1,6 @@
 """What a marker can do. Each action is recorded with what it takes to undo it."""
 
+import secrets
 import time
 from typing import Any
 
@@ -31,7 +32,7 @@ def mark(
     action: Action,
     piles: Piles,
     pile: Pile,
-    batch: str,
+    alone: bool,
     items: list[int] | None = None,
     score: object = None,
     comment: str | None = None,
@@ -49,17 +50,22 @@ def mark(
         if items is None:
             items = top.items if top.is_ours else []
         chosen = [item for item in rubric if item.id in (items or [])]
+        if set(items or []) - {item.id for item in rubric} - set(top.items or []):
+            raise Conflict("Another marker has just removed that item. Yours was not saved.")
         adjustment = 0.0
         if score is not None:
             typed = marks.points(score, 0, book.question.points)
             adjustment = round(typed - sum(item.points for item in chosen), 6)
+        # What is marked as one stays one. A part of it that is marked by itself becomes another.
+        batch = top.batch if top.is_ours and not alone else secrets.token_hex(8)
         how = {"items": [item.id for item in chosen], "adjustment": adjustment, "batch": batch}
         how |= {"marker": action.marker, "time": time.time()}
         how["answer"] = piles.answer(top).text[: marks.MOST_CHARACTERS]
         new |= {"score": 0, "open": False, "how": how}  # `write` works the score out.
     book.write(pile.marks, new)
     ids = [mark.grade for mark in pile.marks]
-    action.change = {"grades": ids, "before": before, "after": _fingerprint(book, ids)[1]}
+    after = _fingerprint(book, ids)[1]
+    action.change = {"grades": ids, "alone": alone, "before": before, "after": after}
 
 
 def item(
@@ -92,8 +98,8 @@ def item(
     return row.id
 
 
-def undo(store: Store, homework: str, marker: str, piles: dict[str, Piles]) -> tuple[str, str]:
-    """Take back this marker's last action. Returns its question, and a grade if it had one."""
+def undo(store: Store, homework: str, marker: str, piles: dict[str, Piles]) -> Action:
+    """Take back this marker's last action, and return it."""
     query = select(Action).filter_by(homework=homework, marker=marker).order_by(Action.id.desc())
     action = store.db.scalars(query.where(Action.key.in_(piles)).limit(1)).first()
     if action is None:
@@ -106,12 +112,12 @@ def undo(store: Store, homework: str, marker: str, piles: dict[str, Piles]) -> t
         if _values(row) == change["after"]:
             row.points, row.text, row.removed = change["before"]
             book.follow_the_rubric()
-            return action.key, ""
+            return action
     else:
         marked, fingerprint = _fingerprint(book, change["grades"])
         if fingerprint == change["after"]:
             book.write(marked, change["before"])
-            return action.key, change["grades"][0]
+            return action
     store.db.commit()  # It can never be undone now, and must not stand in the way of earlier ones.
     raise Conflict("That has been changed since, by another marker or a regrade, so it stays.")
 

@@ -1,8 +1,6 @@
 """What the page asks for, and what it gets back. Each request is one transaction."""
 
-import secrets
 import time
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,12 +11,12 @@ from teaching.course.errors import CourseError
 from teaching.gradebook import masters
 from teaching.gradebook.store import Store
 from teaching.gradebook.tables import Build, Seat
+from teaching.lms import names
 from teaching.lms.answers import find_student
 from teaching.lms.people import People
-from teaching.marking import answers, changes, marks, rubric
+from teaching.marking import answers, changes, marks, replies, rubric
 from teaching.marking.piles import Pile, Piles
-from teaching.marking.questions import questions
-from teaching.submission import markup
+from teaching.marking.questions import Question, questions
 
 LEASE_SECONDS = 300  # For so long, others are not sent to the answer that a marker has open.
 
@@ -61,7 +59,7 @@ class Desk:
         """`to` is "here", "next" or "previous", or "open" for the next that has no mark."""
         if place.question not in self.piles:
             counts = self._open_counts()
-            place.question = next(filter(counts.get, counts), next(iter(counts)))
+            place.question = next(filter(counts.get, counts), next(iter(counts))).key
         piles = self.piles[place.question]
         for _ in range(3):
             listed = piles.all()
@@ -70,7 +68,12 @@ class Desk:
                 break
             piles.check(piles.marks.all())  # If one was graded again, others may have been.
         self.leases[place.tab] = (pile.content if pile else "", time.time() + LEASE_SECONDS)
-        return self._overview(piles, listed) | {"answer": pile and self._shown(piles, pile, listed)}
+        alone = place.alone and to == "here" and bool(pile and pile.top.grade == place.answer)
+        answer = pile and replies.shown(piles, pile, listed)
+        return replies.overview(piles, listed, self._open_counts()) | {
+            "answer": answer,
+            "alone": alone,
+        }
 
     def mark(self, place: Place, **given: Any) -> dict[str, Any]:
         piles = self.piles[place.question]
@@ -80,9 +83,7 @@ class Desk:
             pile = self._pile(place)
         if pile.version != place.version:
             raise changes.Conflict(_why_changed(pile))
-        # What is marked as one stays one. A part of it that is marked by itself becomes another.
-        batch = pile.top.batch if pile.top.is_ours and not place.alone else None
-        changes.mark(action, piles, pile, batch or secrets.token_hex(8), **given)
+        changes.mark(action, piles, pile, place.alone, **given)
         self.store.db.commit()
         return self.go(place)
 
@@ -93,13 +94,19 @@ class Desk:
         return self.go(place) | {"item": number}
 
     def undo(self, place: Place) -> dict[str, Any]:
-        place.question, answer = changes.undo(self.store, self.name, place.marker, self.piles)
+        action = changes.undo(self.store, self.name, place.marker, self.piles)
+        place.question = action.key
+        if "grades" in action.change:
+            place.answer, place.alone = action.change["grades"][0], action.change["alone"]
         self.store.db.commit()
-        place.answer, place.alone = answer or place.answer, False
         return self.go(place)
 
     def find(self, place: Place, student: str) -> dict[str, Any]:
-        student = find_student(People(self.store), student.strip(), other_than=set())
+        people, words = People(self.store), set(names.words(student))
+        fitting = [s for s in people.students if words <= set(names.words(people.name(s)))]
+        if student in people.students or len(fitting) != 1:  # One word will do, if it is clear.
+            fitting = [find_student(people, student.strip(), other_than=set())]
+        student = fitting[0]
         seats = self.store.all(Seat, homework=self.name, student=student)
         holder = (seats and seats[0].holder) or student
         found = [mark for mark in self.piles[place.question].marks.all() if mark.student == holder]
@@ -112,9 +119,11 @@ class Desk:
         """The "names" in a pile, or the "notebook" on top of it."""
         pile = self._pile(place)
         if what == "names":
-            return {"names": [self._names(mark.student)[0] for mark in pile.marks[:50]]}
+            return {
+                "names": [replies.names(self.store, mark.student)[0] for mark in pile.marks[:50]]
+            }
         whole = self.piles[place.question].answer(pile.top).whole
-        return {"notebook": answers.as_html(whole, self._names(pile.top.student))}
+        return {"notebook": answers.as_html(whole, replies.names(self.store, pile.top.student))}
 
     def document(self, place: Place, number: int) -> Path:
         return self.piles[place.question].answer(self._pile(place).top).documents[number]
@@ -137,60 +146,9 @@ class Desk:
         taken = {c for tab, (c, until) in self.leases.items() if tab != place.tab and until > now}
         return next(iter([pile for pile in waiting if pile.content not in taken] or waiting), None)
 
-    def _open_counts(self) -> dict[str, int]:
+    def _open_counts(self) -> dict[Question, int]:
         counts = marks.open_counts(self.store, [piles.marks.cell for piles in self.piles.values()])
-        return {key: counts.get(piles.marks.cell, 0) for key, piles in self.piles.items()}
-
-    def _overview(self, piles: Piles, listed: list[Pile]) -> dict[str, Any]:
-        question, counts = piles.question, self._open_counts()
-        uses: Counter[int] = Counter()
-        for pile in listed:
-            for number in (pile.top.is_ours and pile.top.items) or ():
-                uses[number] += len(pile.marks)
-        return {
-            "questions": [
-                {"key": q.key, "title": q.title, "written": q.is_written, "open": counts[q.key]}
-                for q in (other.question for other in self.piles.values())
-            ],
-            "question": {
-                name: getattr(question, name) for name in ("key", "points", "wording", "guide")
-            },
-            "rubric": [
-                {"id": i.id, "points": i.points, "text": i.text, "uses": uses[i.id]}
-                | {"html": markup.render(i.text)}
-                for i in piles.marks.rubric()
-            ],
-            "total": sum(len(pile.marks) for pile in listed),
-            "open": counts[question.key],
-        }
-
-    def _shown(self, piles: Piles, pile: Pile, listed: list[Pile]) -> dict[str, Any]:
-        top = pile.top
-        answer, names = piles.answer(top), self._names(top.student)
-        how = piles.marks.snapshot(top)["how"] or {}
-        twins = (p.top for p in listed if p.content == pile.content and p.top.score is not None)
-        twin = next((mark for mark in twins if not mark.is_open), None)
-        held = piles.marks.records([top])[0].held
-        is_flagged = top.is_open and top.score is not None
-        return _given(top) | {
-            "id": top.grade,
-            "version": pile.version,
-            "count": len(pile.marks),
-            "html": answers.as_html(answer.own, names),
-            "elsewhere": answers.as_html(answer.elsewhere, names),
-            "documents": [path.suffix for path in answer.documents],
-            "held": [answers.without_names(reason, names) for reason in held],
-            "automatic": top.automatic,
-            "open": top.is_open,
-            "marker": how.get("marker"),
-            "earlier": answers.without_names(how["answer"], names) if is_flagged and how else None,
-            "twin": _given(twin) if twin and top.is_open else None,
-        }
-
-    def _names(self, student: str) -> list[str]:
-        row = self.store.gradebook.find_student(student)
-        name = " ".join(filter(None, (row.first_name, row.last_name)))
-        return list(filter(None, (name, student, row.email)))
+        return {piles.question: counts.get(piles.marks.cell, 0) for piles in self.piles.values()}
 
 
 def _has(pile: Pile, grade: str) -> bool:
@@ -202,12 +160,6 @@ def _holding(listed: list[Pile], place: Place) -> Pile | None:
     if pile and place.alone:
         return Pile(pile.content, [mark for mark in pile.marks if mark.grade == place.answer])
     return pile
-
-
-def _given(mark: marks.Mark) -> dict[str, Any]:
-    items = mark.items if mark.is_ours else []
-    is_free = bool(mark.adjustment) or not mark.is_ours
-    return {"score": mark.score, "free": is_free, "items": items, "comment": mark.comment or ""}
 
 
 def _why_changed(pile: Pile) -> str:

@@ -1,4 +1,4 @@
-"""Give, change and undo marks, in nbgrader's tables. The caller commits, or rolls back."""
+"""Read and write marks, in nbgrader's tables. The caller commits, or rolls back."""
 
 import math
 from typing import Any, NamedTuple

@@ -23,8 +23,7 @@ def lateness(standing: Standing) -> str:
     assert late
     amount = counted(round(late.seconds / 3600, 1), "hour") if late.seconds else "amount not known"
     if late.days:
-        amount = f"{amount}, so " if late.seconds else ""
-        amount += counted(late.days, "day")
+        amount = f"{counted(late.days, 'day')} begun"
     cost = counted(standing.penalty, "point") if standing.penalty else "nothing"
     return f"{amount}; {cost} taken off{' so far' if late.doubt else ''}"
 

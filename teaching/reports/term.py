@@ -10,6 +10,7 @@ from teaching.reports import report
 from teaching.reports.pages import TEMPLATES, number
 
 PASS, FALL = 0.5, 0.25  # Shares of the points: a low mark, and a sharp fall from one's own mean.
+NOT_LISTED = "does not have them on its sheet"
 GOT_IT, MOST_IDEAS = 0.75, 10
 
 
@@ -92,7 +93,13 @@ class Line:
         recent, earlier = self.counted[-2:], self.counted[:-2]
         missed = [c.name for c, _ in recent if c.entries[self.student].value is Gap.MISSING]
         if missed:
-            return f"Did not hand in {' or '.join(missed)}"
+            is_unlisted = any(
+                c.entries[self.student].why_not_final == NOT_LISTED for c, _ in recent
+            )
+            return (
+                f"{'Not on the sheet of' if is_unlisted else 'Did not hand in'} "
+                f"{' or '.join(missed)}"
+            )
         if not recent:
             return ""
         lately = statistics.fmean(share for _, share in recent)

@@ -11,11 +11,13 @@ import nbformat
 from jinja2 import Environment, PackageLoader
 from pygments.formatters import HtmlFormatter
 
+from teaching.course.moments import spelt
 from teaching.course.schedule import Schedule
 from teaching.site.lecture import Lecture
 from teaching.submission import markup
 
 TEMPLATES = Environment(loader=PackageLoader("teaching.site"), autoescape=True, trim_blocks=True)
+TEMPLATES.filters["spelt"] = spelt
 
 
 @dataclass

@@ -39,11 +39,14 @@ MATHS = re.compile(
     | \$ (?P<dollar> (?:\\\$|[^$\n]|\n(?!\n))++ ) \$
     | \\{1,2}\( (?P<round> (?:(?!\\\().)+? ) \\{1,2}\)
     | \\{1,2}\[ (?P<square> (?:(?!\\\[).)+? ) \\{1,2}\]
-    | (?P<environment> \\begin\{(?P<name>\w+\*?)\} .{0,5000}? \\end\{(?P=name)\} )""",
+    | (?P<environment> \\begin\{(?P<name>\w+\*?)\} .{0,5000}? \\end\{(?P=name)\} )
+    | (?P<times> (?<=[A-Za-z0-9]) \*{1,2} (?=[A-Za-z0-9(]) )""",
     re.M | re.S | re.X,
 )
 MARK = "\ue000"  # A private character. A formula's number stands between two of them.
 ROWS = re.compile(r"\\(begin|end)\{(?:align|aligned|eqnarray|gather|gathered|multline)\*?\}")
+NEGATED = re.compile(r"\\not *([<>=]|\\in\b)")  # Otherwise the stroke stands beside its sign.
+NEGATIONS = {"<": r"\nless", ">": r"\ngtr", "=": r"\neq", r"\in": r"\notin"}
 WRAPPERS = re.compile(r"\\(?:begin|end)\{(?:equation|displaymath)\*?\}|\\nonumber|\\notag")
 
 
@@ -94,6 +97,9 @@ def _safe_html(text: str) -> str:
     def take_out(found: re.Match[str]) -> str:
         if found["literal"]:
             return found[0]
+        if found["times"]:  # In w1*x1 + w2*x2, nobody meant italics.
+            formulas.append(found[0])
+            return f"{MARK}{len(formulas) - 1}{MARK}"
         inline = found["dollar"] or found["round"]
         latex = inline or found["dollars"] or found["square"] or found["environment"]
         formulas.append(_maths(latex, "inline" if inline else "block"))
@@ -112,6 +118,7 @@ def _may_point_to(attribute: str, value: str) -> bool:
 
 def _maths(latex: str, display: str) -> str:
     plain = ROWS.sub(r"\\\1{align*}", WRAPPERS.sub("", latex))
+    plain = NEGATED.sub(lambda found: f"{NEGATIONS[found[1]]} ", plain)
     try:
         return convert(plain, display=display)
     except Exception:  # A student's LaTeX can be wrong in any number of ways.

@@ -186,6 +186,16 @@ def test_the_exchange_goes_by_its_timestamps_in_any_zone(term):
     assert through_the_exchange(term, **stamps) == [5, 4, 5, 3, None]
     term.do(extend, "ps1", "d", "2026-03-03")
     assert term.marks("d") == [5]
+    settings(term, POLICY)
+    assert term.marks("b") == [5]
+
+
+def test_without_a_time_zone_moodles_times_are_in_that_of_the_extension(term):
+    settings(term, POLICY.partition("\n")[2])
+    assert through_moodle(term, ("1 day 2 hours late", "03 19:00")) == [3]
+    term.do(late, "ps1", "Pupil A", "1")
+    term.do(extend, "ps1", "Pupil A", "2026-03-03T19:30+09:00")
+    assert term.marks("Pupil A") == [5]
 
 
 def test_a_due_date_given_to_nbgrader_keeps_its_offset(term):

@@ -35,6 +35,7 @@ class Marker:
         answer = self.answer = self.seen["answer"] or {}
         self.place.question = self.seen["question"]["key"]
         self.place.answer, self.place.version = answer.get("id", ""), answer.get("version", "")
+        self.place.alone = self.seen["alone"]
         return answer
 
     def open(self, text):
@@ -141,6 +142,9 @@ def test_markers_are_sent_to_different_answers_and_none_overwrites_another(term,
     first.change_item(0, points=4)
     with pytest.raises(Conflict, match="item"):
         second.change_item(0, points=1)
+    first.change_item(0, remove=True)
+    with pytest.raises(Conflict, match="removed"):
+        second.give(0)
 
 
 def test_a_change_in_formgrader_is_not_overwritten_and_leaves_the_rubric(term, sit):
@@ -179,6 +183,8 @@ def test_one_student_can_be_marked_apart_and_a_latecomer_is_offered_their_twins_
     marker = sit().open("radii")
     marker.give(0)
     marker.ask("find", student="bob")
+    marker.give()
+    marker.ask("undo")
     marker.give(0, 1)
     assert term.marks("ada", "bob") == [8, 10]
     term.grade({"dov.ipynb": term.worth(5, why=ESSAYS["ada"])})
@@ -212,6 +218,12 @@ def test_experiments_are_shown_with_their_figures_and_names_are_not(term, sit):
     assert marker.desk.reveal(marker.place, "names") == {"names": ["Dov Dee"]}
 
 
+def test_stars_between_letters_are_multiplication(term, sit):
+    term.grade({"dov.ipynb": term.worth(5, why="*So* w1*x1 + w2*x2 + a**2 + b**2 $\\not> 0$")})
+    shown = sit().open("So").answer["html"]
+    assert ("<em>So</em> w1*x1 + w2*x2 + a**2 + b**2" in shown, "≯" in shown) == (True, True)
+
+
 def test_similar_answers_come_together():
     texts = ["round radii equal", "cats purr loudly", "radii all equal", "cats purr", "equal radii"]
     kinds = "".join("c" if "cats" in texts[k] else "r" for k in by_likeness(texts))
@@ -224,11 +236,14 @@ def test_next_year_has_the_rubric_and_the_edits_and_no_student(term, sit, tmp_pa
     marker.give(2, comment="Dear Cem")
     (term.root / "course.toml").write_text("[homework.ps1]\ndue = 2026-03-02T17:00:00\n")
     (term.root / "roster.csv").write_text("cem@example.edu")
+    term.grade(sheet="Name,Email\ncem,cem@example.edu")
+    (term.root / "notebooks").mkdir()
+    (term.root / "notebooks/misplaced.csv").write_text("x,Cem@example.edu,3")
     term.do(next_year, folder := tmp_path / "next")
     assert "roster.csv" in term.said
     assert "2027-03-01T17:00:00" in (folder / "course.toml").read_text()
     everything = b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
-    assert not [text for text in (b"Dear Cem", b"It rolls", b"cem@") if text in everything]
+    assert not [text for text in (b"Dear Cem", b"It rolls", b"em@") if text in everything]
     assert term.marks("cem") == [6]
     later = type(term)(folder)
     later.count = term.count

@@ -71,9 +71,7 @@ def test_two_markers_share_a_class_at_two_keys_an_answer(term, page):
         expect(second.locator("#message")).to_contain_text("First has just marked")
         expect(second.locator("#score")).to_contain_text("5 of 5")
 
-        first.keyboard.type("a2")
-        first.keyboard.press("Tab")
-        first.keyboard.type("Half of it.\n")
+        first.keyboard.type("aHalf of it.\n2\n")
         expect(first.locator("#score")).to_contain_text("2 of 5")
         first.keyboard.type("\ns\nm")
         expect(first.locator("#progress")).to_have_text("3 of 4 marked")
@@ -89,6 +87,22 @@ def test_two_markers_share_a_class_at_two_keys_an_answer(term, page):
         first.keyboard.type("uu")
         expect(first.locator("#progress")).to_have_text("3 of 4 marked")
         assert serious_faults(first) == []
+
+
+@needs_browser
+def test_a_comment_is_added_to_and_never_saved_over_anothers(term, page):
+    term.grade({"ada.ipynb": term.worth(5, why="Round.")})
+    with marking_page(term.root, "ps1") as link:
+        first = sit_down(page, link, "First")
+        second = sit_down(page.context.browser.new_page(), link, "Second")
+        for marker, text in ((first, "One."), (first, " Two."), (second, "Mine.")):
+            with marker.expect_response(lambda reply: "/mark?" in reply.url):
+                marker.keyboard.type(f"c{text}")
+                marker.keyboard.press("Escape")
+        expect(second.locator("#message")).to_contain_text("You wrote: Mine.")
+        second.keyboard.type("f\n")
+        expect(second.locator("#finished")).to_be_visible()
+    assert b"<p>One. Two.</p>" in b"".join(term.feedback().values())
 
 
 @needs_browser

@@ -5,6 +5,7 @@ from browser import chromium, needs_browser, serious_faults
 from moodle_model import Moodle
 
 from teaching.commands.allow import excuse, extend
+from teaching.commands.settle import who
 from teaching.commands.term import term as write_term
 from teaching.course.errors import CourseError
 
@@ -57,6 +58,15 @@ def test_nobody_is_finally_missing_while_their_work_may_yet_turn_up(half_way):
     assert columns(rows["Dov Dee"]) == ["5", "not due", "50", "not final: ps2 is not due yet"]
     assert "nobody's yet" in rows["'=Eve(1)"]["Status"]
     assert len(rows) == len(NAMES)
+    half_way.do(who, "mystery", "nobody")
+    assert table(half_way)["'=Eve(1)"]["Status"] == "final"
+
+
+def test_a_zero_from_before_a_student_enrolled_is_not_final(half_way):
+    half_way.grade(sheet=f"{ROSTER}Fay Eff,fay@example.edu\n", name="ps2")
+    assert "ps1 does not have them" in table(half_way)["Fay Eff"]["Status"]
+    half_way.do(excuse, "ps1", "Fay Eff")
+    assert table(half_way)["Fay Eff"]["Status"] == "final"
 
 
 def test_homework_that_is_still_to_come_keeps_every_total_open(half_way):

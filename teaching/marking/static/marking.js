@@ -1,24 +1,26 @@
 // One answer at a time. Everything that is set as HTML here has been through the server's sanitiser.
 
 let state = null;
+let names = ""; // Of this answer, once they have been asked for.
 let last = null; // The last mark that was given to this question in this tab.
 
 function show(reply) {
   const [before, answer] = [state, reply.answer];
   state = reply;
-  if (reply.question.key !== before?.question.key) {
+  if (JSON.stringify(reply.question) !== JSON.stringify(before?.question)) {
     $("wording").innerHTML = reply.question.wording;
     $("guide").innerHTML = reply.question.guide;
     last = null;
     editItem(null);
   }
   const isAnother = answer?.id !== before?.answer?.id || answer?.html !== before?.answer?.html;
-  Object.assign(place, { question: reply.question.key, answer: answer?.id ?? "", version: answer?.version ?? "" });
+  Object.assign(place, { question: reply.question.key, alone: reply.alone, answer: answer?.id ?? "", version: answer?.version ?? "" });
   showProgress();
   showRubric();
   $("finished").hidden = Boolean(answer);
   $("shown").hidden = !answer;
   showMark(answer, isAnother);
+  if (isAnother) names = "";
   if (answer && isAnother) showAnswer(answer);
   if (answer) showNotes(answer);
 }
@@ -26,7 +28,7 @@ function show(reply) {
 function showProgress() {
   const group = (label, written) => make("optgroup", { label }, ...state.questions
     .filter((question) => question.written === written)
-    .map(({ key, title, open }) => new Option(open ? `${title}: ${open} to mark` : title, key)));
+    .map(({ key, title, open }) => new Option(open ? `(${open} to mark) ${title}` : title, key)));
   $("questions").replaceChildren(group("Written", true), group("Automatic scores, to look at or override", false));
   $("questions").value = place.question;
   Object.assign($("bar"), { max: state.total || 1, value: state.total - state.open });
@@ -41,7 +43,9 @@ function showMark(answer, isAnother) {
   const score = answer?.score ?? answer?.automatic;
   const by = answer?.score == null ? "automatic" : `by ${answer.marker ?? "a marker in Formgrader"}`;
   const overridden = answer?.score != null && answer.automatic != null ? `, in place of the automatic ${answer.automatic}` : "";
-  $("score").replaceChildren(`${score ?? "–"} of ${state.question.points}`, make("small", {}, score == null ? "Not marked yet" : by + overridden));
+  const adjusted = answer?.items.length && answer.adjustment ? `, with an adjustment of ${signed(answer.adjustment)}` : "";
+  const how = score == null ? "Not marked yet" : by + overridden + adjusted;
+  $("score").replaceChildren(`${score ?? "–"} of ${state.question.points}`, make("small", {}, how));
   $("free").score.value = answer?.score ?? "";
   if (isAnother || !isCommentUnsaved) $("comment").value = answer?.comment ?? "";
   $("keep").hidden = !(answer?.open && answer.score != null);
@@ -56,11 +60,13 @@ function showAnswer(answer) {
 }
 
 function showNotes(answer) {
-  $("whose").textContent = answer.count > 1 ? `${answer.count} identical answers, marked as one` : "One answer";
+  const count = answer.count > 1 ? `${answer.count} identical answers, marked as one` : "One answer";
+  $("whose").textContent = names ? `${count}: ${names}` : count;
   $("alone").hidden = answer.count === 1 && !place.alone;
   $("alone").ariaPressed = String(place.alone);
   const notes = answer.held.map((reason) => `Held for review: ${reason}.`);
-  if (answer.open && answer.score != null) notes.push("This has changed since it was marked. Keep the mark, or give another.");
+  if (answer.held.length) notes.push("Look under “What else waits” before you mark it.");
+  if (answer.change) notes.push(`${answer.change} since this was marked. Keep the mark or give another${answer.comment ? ", and check the comment" : ""}.`);
   if (answer.earlier) notes.push(`When it was marked, it read:\n${answer.earlier}`);
   if (answer.twin) notes.push(`An identical answer has ${answer.twin.score}. Press s to give this one the same.`);
   $("notes").replaceChildren(...notes.map((note) => make("p", { className: "note" }, note)));
@@ -84,7 +90,6 @@ async function showDocument(ending, number, where) {
 async function go(to) {
   await saveComment();
   if (to === "open" && state && !state.answer) place.question = ""; // The server picks the next.
-  if (to !== "here") place.alone = false;
   show(await ask("go", { to }));
 }
 
@@ -96,19 +101,22 @@ async function give(mark) {
 }
 
 function giveTheSame() {
-  const { items, score, free } = state.answer?.twin ?? last ?? {};
-  return items ? give({ items, score: free ? score : null }) : say("You have given no mark to this question yet.");
+  const { items, score, adjustment } = state.answer?.twin ?? last ?? {};
+  return items ? give({ items, score: adjustment ? score : null }) : say("You have given no mark to this question yet.");
 }
 
-// If a comment cannot be saved, it stays in its box.
+// A comment that cannot be saved stays in its box or, if another has come first, in the message.
 let isCommentUnsaved = false;
 let typing;
 async function saveComment() {
   if (!isCommentUnsaved || !state.answer) return;
-  const comment = $("comment").value;
+  const [comment, seen] = [$("comment").value, state.answer];
   const reply = await ask("mark", { comment }).catch(async (error) => {
-    if (error.isConflict) show(await ask("go"));
-    throw new Error(error.message);
+    if (!error.isConflict) throw error;
+    const now = await ask("go");
+    isCommentUnsaved = ["id", "comment", "html"].every((part) => now.answer?.[part] === seen[part]);
+    show(now);
+    throw new Error(`${error.message} You wrote: ${comment}`);
   });
   show(reply);
   isCommentUnsaved = $("comment").value !== comment;
@@ -123,9 +131,8 @@ addEventListener("beforeunload", (event) => isCommentUnsaved && event.preventDef
 
 async function findStudent(student) {
   await saveComment();
-  const reply = await ask("find", { student });
-  place.alone = true;
-  show(reply);
+  show(await ask("find", { student }));
+  $("find").reset();
   await actions.names();
   $("work").focus();
 }
@@ -138,15 +145,25 @@ const actions = {
   zero: () => give({ items: [] }),
   same: giveTheSame,
   keep: () => state.answer?.score != null && give({ score: Math.min(state.answer.score, state.question.points) }),
-  undo: async () => show(await ask("undo"), (place.alone = false)),
-  alone: () => go("here", (place.alone = !place.alone)),
-  names: async () => state.answer && ($("whose").textContent = (await ask("reveal", { what: "names" })).names.join(", ")),
+  undo: async () => show(await ask("undo")),
+  alone: async () => show(await ask("go", {}, { ...place, alone: !place.alone })),
+  names: async () => {
+    if (!state.answer) return;
+    names = (await ask("reveal", { what: "names" })).names.join(", ");
+    showNotes(state.answer);
+  },
   notebook: async () => state.answer && $("more").replaceChildren(
     make("h2", {}, "The whole notebook"), make("div", { innerHTML: (await ask("reveal", { what: "notebook" })).notebook })),
 };
 for (const [id, action] of Object.entries(actions)) $(id).onclick = () => inTurn(action);
 const KEYS = { Enter: "open", ArrowRight: "next", ArrowLeft: "previous", f: "full", s: "same", k: "keep", u: "undo", n: "names", w: "notebook" };
-const FIELDS = { a: () => $("item").points, m: () => $("free").score, c: () => $("comment") };
+const FIELDS = { a: () => $("item").text, m: () => $("free").score, c: () => $("comment") };
+
+// Typing replaces a mark, and adds to a text.
+function enter(field) {
+  field.focus();
+  field.setSelectionRange(field.matches("input") ? 0 : field.value.length, field.value.length);
+}
 
 addEventListener("keydown", (event) => {
   if (event.key === "Escape") return $("work").focus();
@@ -155,7 +172,7 @@ addEventListener("keydown", (event) => {
   const digit = event.code.match(/^(?:Digit|Numpad)(\d)$/)?.[1]; // By its place, on any keyboard.
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
   if (KEYS[key]) inTurn(actions[KEYS[key]]);
-  else if (FIELDS[key]) FIELDS[key]().select(), FIELDS[key]().focus();
+  else if (FIELDS[key]) enter(FIELDS[key]());
   else if (digit === "0") inTurn(actions.zero);
   else if (digit) inTurn(() => (event.shiftKey ? giveFullBut : toggle)(state.rubric[digit - 1]));
   else return;

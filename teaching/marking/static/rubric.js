@@ -11,6 +11,9 @@ function showRubric() {
     const edit = make("button", { className: "edit", title: `Used ${item.uses} times`, onclick: () => editItem(item) }, `${item.uses}× edit`);
     return make("li", {}, apply, edit);
   }));
+  const reach = fullItems().reduce((sum, { points }) => sum + points, 0);
+  const isShort = reach && reach < state.question.points - 1e-9;
+  $("short").textContent = isShort ? `These add up to ${reach}, and the question has ${state.question.points} points.` : "";
 }
 
 function toggle(item) {
@@ -38,7 +41,7 @@ function editItem(item) {
   [form.points.value, form.text.value] = item ? [item.points, item.text] : ["", ""];
   form.querySelector("button").textContent = item ? `Change ${item.uses} marks` : "Add";
   $("remove").hidden = form.querySelector("[type=reset]").hidden = !item;
-  (item ? form.points : $("work")).focus();
+  (item ? form.text : $("work")).focus();
 }
 
 const edited = () => editing && { id: editing.id, seen: [editing.points, editing.text] };
@@ -56,7 +59,8 @@ $("item").onreset = () => editItem(null);
 $("item").text.onkeydown = (event) => {
   if (event.key !== "Enter" || event.shiftKey) return;
   event.preventDefault();
-  $("item").requestSubmit();
+  if ($("item").points.value) $("item").requestSubmit();
+  else $("item").points.focus();
 };
 $("remove").onclick = () => inTurn(async () => {
   show(await ask("item", { ...edited(), remove: true }));

@@ -38,12 +38,16 @@ function withField(label, attributes, request) {
 
 function showCase({ student, name, wait, reason, details, notebooks = [], questions = [], never_got = [] }) {
   const title = (key) => state.questions.find((question) => question.key === key)?.title ?? key;
+  const open = (key) => inTurn(() => {
+    place.question = key;
+    showWaiting(false);
+    return findStudent(student);
+  });
   const parts = [make("h2", {}, `${name}: ${reason}`), ...details.map((detail) => make("p", {}, detail))];
   if (notebooks.length) {
     parts.push(make("p", { className: "quiet" }, "Only the cells that differ are shown."), make("div", { className: "rivals" }, ...notebooks.map((notebook) =>
       make("div", {}, settling(`Count ${notebook.name}`, { action: "choose", student, notebook: notebook.name }), make("div", { innerHTML: notebook.html })))));
   } else if (questions.length) {
-    const open = (key) => inTurn(() => ((place.question = key), showWaiting(false), findStudent(student)));
     parts.push(make("p", { className: "row" }, ...questions.map((key) => make("button", { onclick: () => open(key) }, `Mark ${title(key)}`))));
   }
   for (const question of never_got) {
@@ -52,6 +56,7 @@ function showCase({ student, name, wait, reason, details, notebooks = [], questi
       ...Object.entries(choices).map(([choice, label]) => settling(label, { action: "decide", question, choice }))));
   }
   if (["UNCLAIMED", "CONTESTED"].includes(wait)) parts.push(withField("It belongs to", { list: "students" }, (owner) => ({ action: "who", student, owner })));
+  if (!questions.length) parts.push(make("p", {}, make("button", { onclick: () => open(place.question) }, "Look at the work")));
   if (wait === "CONTESTED") parts.push(make("p", {}, settling("Set this one aside", { action: "who", student, owner: "nobody" })));
   if (wait === "LATE") parts.push(withField("Days late", { inputmode: "numeric", size: 3 }, (days) => ({ action: "late", student, days })));
   if (NEW_DOWNLOAD.includes(wait)) parts.push(make("p", {}, "Grade a new download with a fresh sheet, or ", settling("count it as it is", { action: "count", student })));
