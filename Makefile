@@ -13,7 +13,7 @@ site: .venv/.dev
 	"$(BIN)/python" -m http.server --bind 127.0.0.1 --directory _site 8000
 
 test: .venv/.dev
-	"$(BIN)/pytest" -q -n auto
+	OPENBLAS_NUM_THREADS=1 "$(BIN)/pytest" -q -n auto
 
 # A real JupyterHub. This needs root, because it creates three Unix users for a few minutes.
 test-hub: .venv/.dev

@@ -38,7 +38,7 @@ def term(course: Course, out: Path) -> None:
         people = People(store)
         students = _the_class(books, people)
         columns = [book.column(students) for book in books]
-        lines = [Line(s, _name(people, s), people.email(s), columns) for s in sorted(students)]
+        lines = [Line(s, people.called(s), people.email(s), columns) for s in sorted(students)]
         write_whole(out / "term.csv", as_csv(reports.table(columns, lines)))
         write_whole(out / "term.html", reports.page(columns, lines).encode(errors="replace"))
     summary = Summary("The term")
@@ -75,22 +75,14 @@ def _is_set(store: Store, dates: Schedule, name: str) -> bool:
     return bool(has_work or dates.weights.get(name))
 
 
-def _name(people: People, student: str) -> str:
-    row = people.students.get(student)
-    return " ".join(filter(None, (row.first_name, row.last_name) if row else ())) or student
-
-
 def _the_class(books: list["_Book"], people: People) -> set[str]:
-    """Those on any sheet, and those who handed in where there is none."""
-    students = {s for book in books for s in book.seats if people.is_listed(s)}
-    for book in books:
-        if not book.has_a_sheet:
-            students |= book.everyone.keys()
-    teams = {seat.holder for b in books for seat in b.seats.values() if seat.holder != seat.student}
-    if not any(book.has_a_sheet for book in books):  # The exchange knows only who handed in.
-        students |= people.students.keys()
-    blind = {student for book in books for student in book.seats}
-    return (students - (teams - blind)) or blind
+    """Those whom any sheet names, and those who handed in where there is no sheet."""
+    if not any(book.has_a_sheet for book in books):
+        return set(people.students).union(*(book.everyone for book in books))
+    seated = {student for book in books for student in book.seats}
+    named = set(filter(people.is_listed, seated))
+    unlisted = (book.everyone for book in books if not book.has_a_sheet)
+    return (named or seated).union(*unlisted)  # If marking was blind throughout, none is named.
 
 
 class _Book:

@@ -78,7 +78,8 @@ def what_came(store: Store, homework: str, holder: str) -> str:
 class _Clock:
     def __init__(self, store: Store, homework: str, sheet: Sheet | None, schedule: Schedule):
         self.store, self.homework, self.policy = store, homework, schedule.late
-        self.due = schedule.due.get(homework)
+        due = schedule.due.get(homework)
+        self.due = due and due.astimezone(UTC)  # In one zone, Python subtracts clock times.
         self.zone = schedule.zone_of(homework)  # Moodle's files do not name theirs.
         self.assignment = store.gradebook.find_assignment(homework)
         graded = store.all(api.SubmittedAssignment, assignment_id=self.assignment.id)

@@ -58,7 +58,6 @@ class Row:
     state: State = State.HANDED_IN
     receipt: str = ""  # It changes when the LMS has other work for this student.
     times: list[datetime | None] = field(default_factory=list)  # In the teacher's time zone.
-    late: bool = False
     late_by: timedelta = timedelta()  # As the LMS counts it,
     late_by_up_to: timedelta = timedelta()  # and how much of it the LMS may have cut off.
     shows_a_deadline: bool = False  # That the assignment has one in the LMS.

@@ -214,7 +214,6 @@ def _read_remark(remark: str, row: Row) -> None:
     row.shows_a_deadline = True
     amounts = {unit: int(count) for count, unit in AMOUNT.findall(remark)}
     if remark.endswith(" late") and amounts:
-        row.late = True
         row.late_by = sum((count * UNITS[unit] for unit, count in amounts.items()), timedelta())
         if "day" in amounts or "year" in amounts:  # Seconds that were cut off are forgiven.
             row.late_by_up_to = timedelta(minutes=59)

@@ -34,6 +34,10 @@ class People:
             return self.persons[student].name
         return _full_name(self.students[student]) if student in self.students else ""
 
+    def called(self, student: str) -> str:
+        """As the gradebook has it, with any correction by hand."""
+        return (student in self.students and _full_name(self.students[student])) or student
+
     def email(self, student: str) -> str:
         return (self.students[student].email or "").lower() if student in self.students else ""
 

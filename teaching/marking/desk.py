@@ -53,6 +53,10 @@ class Desk:
                 self.piles[key] = Piles(marks.Marks(self.store, self.name, question))
                 if question.is_written:
                     self.piles[key].all()
+            if not self.piles:
+                raise CourseError(
+                    f"No cell of {self.name} has points, so there is nothing to mark."
+                )
             self.stamp = stamp or ""
 
     def go(self, place: Place, to: str = "here") -> dict[str, Any]:

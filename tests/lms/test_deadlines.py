@@ -1,9 +1,10 @@
 """What lateness costs. The problem set has 10 points, of which each student here earns 5."""
 
+import os
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from kit import run
+from kit import run, write
 
 from teaching.commands.allow import excuse, extend, late
 from teaching.course.errors import CourseError
@@ -232,3 +233,22 @@ def test_a_wrong_argument_changes_nothing(term, arguments, message):
     with pytest.raises(CourseError, match=message):
         term.do(extend, *arguments)
     assert term.marks("Pupil A") == [4]
+
+
+def test_a_change_of_the_clocks_neither_adds_an_hour_nor_takes_one(term):
+    settings(term, POLICY.replace("Istanbul", "Berlin") + DUE.replace("03-02", "03-28"))
+    assert through_moodle(term, ("23 hours 30 mins late", "29 17:30")) == [4]
+
+
+def test_collecting_follows_no_link_and_one_odd_folder_stops_nobody(term, tmp_path):
+    term.configure(f"c.Exchange.root = '{tmp_path}/exchange'")
+    inbound = tmp_path / "exchange/neurons/inbound"
+    for student in ("ada", "bob", "cem"):
+        write(inbound / f"{student}+ps1+2026-03-02 12:00:00.0 UTC+x/ps1.ipynb", term.worth(5))
+    (inbound / "dov+ps1+never+x").mkdir()
+    (next(inbound.glob("bob*")) / "mine.txt").symlink_to(term.root / "solutions/ps1/ps1.ipynb")
+    os.mkfifo(next(inbound.glob("cem*")) / "pipe")
+    assert "holds no time" in run(term.root, "nbgrader", "collect", "ps1")
+    term.grade()
+    assert term.marks("ada", "bob", "cem") == [5, None, None]
+    assert b"every radius" not in b"".join(term.feedback().values())

@@ -137,6 +137,11 @@ def test_a_lecture_runs_and_its_explorer_moves(site, page):
     expect(fold).to_contain_text("the absolute value")
     expect(page.locator(".jp-OutputArea", has_text="predicted: [1 0 0 1]")).to_have_count(2)
     expect(page.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
+    figures = (
+        "JSON.stringify(jupyterapp.shell.currentWidget.model).split('<Figure size').length - 1"
+    )
+    saved = (ROOT / "notebooks/05_folding.ipynb").read_text("utf-8")
+    page.wait_for_function(f"{figures} == {saved.count('<Figure size')}")
     completing = "requestComplete({code: 'np.linsp', cursor_pos: 8})"
     kernel = "jupyterapp.shell.currentWidget.sessionContext.session.kernel"
     assert "linspace" in str(page.evaluate(f"{kernel}.{completing}")["content"]["matches"])

@@ -2,9 +2,14 @@
 
 import { loadPyodide as load } from "./run/pyodide/pyodide.mjs";
 
-// The slowest imports are made while the student reads. IPython completes names by itself, because
-// jedi would add a second to every start.
-const START_UP = '__import__("matplotlib.pyplot"); get_ipython().Completer.use_jedi = False';
+const START_UP = `
+import matplotlib.pyplot as plt  # The slowest import is made while the student reads.
+
+plt.switch_backend("inline")
+plt.uninstall_repl_displayhook()  # It would draw every figure once more, unseen.
+del plt
+get_ipython().Completer.use_jedi = False  # That package would add a second to every start.
+`;
 
 export async function loadPyodide(options) {
   const plainFetch = fetch;
