@@ -48,6 +48,7 @@ class Standing:
     omitted: list[str] = field(default_factory=list)  # Never got, and decided not to count.
     scale: float = 1  # What the other questions are multiplied by, to make up for those.
     rubric: dict[str, list[tuple[float, str]]] = field(default_factory=dict)  # Points and text.
+    unused: dict[str, list[tuple[float, str]]] = field(default_factory=dict)  # Its other items.
     penalty: float = 0
     late: Lateness | None = None
     wait: Wait | None = None
@@ -157,6 +158,8 @@ def _read_marks(store: Store, homework: Homework, everyone: dict[str, Standing])
                 if used and rest:  # The marker typed a mark, or the sum was out of range.
                     used.append((rest, ADJUSTMENT))
                 standing.rubric[key] = used
+                others = (i for i in items.values() if i.key == key and i.id not in marking.items)
+                standing.unused[key] = [(item.points, item.text) for item in others]
         else:
             standing.scores[key] = row.auto_score
             if key in standing.record.never_got and decided.get(key) is Choice.OMIT:

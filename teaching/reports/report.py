@@ -71,6 +71,7 @@ def _outcome(question: Section, graded: list[Standing]) -> Outcome:
         )
         for key in question.parts:
             outcome.items.update(i for i in standing.rubric.get(key, ()) if i[1] != ADJUSTMENT)
+            outcome.items.update(dict.fromkeys(standing.unused.get(key, ()), 0))
     outcome.share = statistics.fmean(earned) / most if earned and most else None
     outcome.full, outcome.marked = sum(total > most - 1e-9 for total in earned), len(earned)
     return outcome

@@ -94,6 +94,7 @@ def test_identical_answers_are_marked_once_and_formgrader_agrees(term, sit):
         assert "where" in gradebook.find_comment("ps1-why", "ps1", "ps1", "ada").comment
     assert term.marks("ada", "bob", "cem") == [8, 8, None]
     page = next(page for name, page in term.feedback().items() if "ada" in name).decode()
+    assert "<b>0</b> of 2" in (term.out / "report.html").read_text("utf-8")
     assert ("+3 · For equal radii." in page, "centre" in page) == (True, False)
     assert (
         '<b>2</b> of 2<td class="n">+3<td>For equal radii.'
