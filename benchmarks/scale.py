@@ -21,15 +21,14 @@ def term(folder: Path, size: int, homeworks: int) -> None:
         command = [*COURSE, "grade", name, "download.zip", "--sheet", "worksheet.csv"]
         first, peak = timed(folder, *command, memory=True)
         if number in (1, homeworks):
-            again, export = timed(folder, *command)[0], timed(folder, *COURSE, "export", name)[0]
             figures = [duration(first), duration(first / size), f"{peak:.0f} MB"]
-            figures += [duration(again), duration(export)]
+            figures.append(duration(timed(folder, *command)[0]))
             print(f"| {size:,} | {number} | {' | '.join(figures)} |", flush=True)
 
 
 def main() -> None:
-    print("\n| Students | Homework of the term | Grade | Each | Peak memory | Again | Export |")
-    print("|--:|--:|--:|--:|--:|--:|--:|")
+    print("\n| Students | Homework of the term | Grade | Each | Peak memory | Again |")
+    print("|--:|--:|--:|--:|--:|--:|")
     for size, homeworks in ((1, 1), (STUDENTS, 1), (10 * STUDENTS, 6)):
         with tempfile.TemporaryDirectory() as scratch:
             term(Path(scratch), size, homeworks)
