@@ -19,7 +19,9 @@ def assign(
     found = _work_called(store, called, store.course.homework(only))
     homeworks = [homework for homework, _, _ in found]
     if owner == NOBODY:
-        for homework, holder, _ in found:
+        for homework, holder, delivery in found:
+            if not only:  # An earlier answer must not claim the next file of this name.
+                people.unlearn(Arrival.of(delivery, holder).this_name())
             _set_apart(store, people, homework, holder)
         return NOBODY, homeworks
     student = find_student(people, owner, other_than={holder for _, holder, _ in found})

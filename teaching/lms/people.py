@@ -77,6 +77,11 @@ class People:
         known.student = student
         self.aliases_of[student].append(known)
 
+    def unlearn(self, alias: str) -> None:
+        if known := self.aliases.pop(alias, None):
+            self.aliases_of[known.student].remove(known)
+            self.store.db.delete(known)
+
     def add(self, name: str) -> str:
         """A new student, whom nothing vouches for yet."""
         stem = names.slug(name)

@@ -6,8 +6,10 @@ from urllib.parse import urlsplit
 
 import pytest
 from browser import chromium, marking_page, needs_browser, serious_faults, sit_down
-from kit import photo
+from kit import photo, problem_set, question
 from playwright.sync_api import expect
+
+from teaching.commands.settle import who
 
 ROSTER = "Name,Email\nAda Ay,ada@example.edu\nBob Bee,bob@example.edu\nCem Cee,cem@example.edu\n"
 SCRIPTS = """$x^2$
@@ -146,3 +148,32 @@ def test_what_waits_is_settled_on_the_page(term, page):
         page.keyboard.press("Enter")
         expect(page.locator("#waiting")).to_contain_text("Nothing else waits")
     assert term.marks(*people, "Cem Cee") == [3, 5, None]
+
+
+def test_an_owner_who_was_taken_back_does_not_get_the_next_file_of_that_name(term):
+    term.grade({"mystery.ipynb": term.worth(5)}, ROSTER)
+    term.do(who, "mystery", "Cem Cee")
+    term.do(who, "mystery", "nobody")
+    term.grade({"mystery.ipynb": term.worth(5, "ps2")}, ROSTER, "ps2")
+    assert term.marks("Cem Cee", name="ps2") == [None]
+
+
+@needs_browser
+def test_a_new_question_and_unknown_lateness_are_settled_on_the_page(term, page):
+    old = term.worth(5)
+    term.author(
+        problem_set(
+            more=question("twice", "def twice(x):\n    return 2 * x", "assert twice(2) == 4")
+        )
+    )
+    (term.root / "course.toml").write_text("[late]\npercent_per_day = 25")
+    sheet = 'Student,ID,Section,ps1 (9)\nPoints Possible,,,12\n"Ay, Ada",1,A,'
+    term.grade({"ayada_LATE_1_11_ps1.ipynb": old}, sheet)
+    with marking_page(term.root, "ps1") as link:
+        sit_down(page, link, "First").click("#show-waiting")
+        for button in ("Zero", "Undo", "Full points"):
+            page.locator("#waiting").get_by_role("button", name=button).click()
+        page.get_by_label("Days late").fill("1")
+        page.keyboard.press("Enter")
+        expect(page.locator("#waiting")).to_contain_text("Nothing else waits")
+    assert term.marks("Ay, Ada") == [4]
