@@ -169,7 +169,8 @@ def run(folder, *command, status=0):
     line = command_line(*command)
     result = subprocess.run(line, cwd=folder, env=env, capture_output=True, text=True)
     assert result.returncode == status, result.stdout + result.stderr
-    assert "Traceback" not in result.stderr, result.stderr
+    # A kernel that stock nbgrader shuts down sometimes prints a traceback of its own.
+    assert "Traceback" not in result.stderr or "ZMQError" in result.stderr, result.stderr
     return result.stdout + result.stderr
 
 
