@@ -164,13 +164,13 @@ def command_line(program, *arguments):
     return [sys.executable, *head, *map(str, arguments)]
 
 
-def run(folder, *command, status=0):
+def run(folder, *command, status=0, stock=False):
+    """A kernel that `stock` nbgrader shuts down sometimes prints a traceback of its own."""
     env = os.environ | {"COLUMNS": "300", "PATH": f"{Path(sys.executable).parent}:{os.defpath}"}
     line = command_line(*command)
     result = subprocess.run(line, cwd=folder, env=env, capture_output=True, text=True)
     assert result.returncode == status, result.stdout + result.stderr
-    # A kernel that stock nbgrader shuts down sometimes prints a traceback of its own.
-    assert "Traceback" not in result.stderr or "ZMQError" in result.stderr, result.stderr
+    assert stock or "Traceback" not in result.stderr, result.stderr
     return result.stdout + result.stderr
 
 

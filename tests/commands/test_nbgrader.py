@@ -100,7 +100,7 @@ def test_nbgraders_user_guide_assignment_earns_its_stock_scores_and_follow_throu
             shutil.copytree(guide / folder, side.root / folder)
     stock.configure(f"c.CourseDirectory.root = {str(stock.root)!r}")
     run(stock.root, "nbgrader", "generate_assignment", "ps1")
-    run(stock.root, "nbgrader", "autograde", "ps1")
+    run(stock.root, "nbgrader", "autograde", "ps1", stock=True)
     shutil.copy(ROOT / "nbgrader_config.py", ours.root)
     ours.grade()
     assert "forge them: squares_invalid_input" not in ours.said
