@@ -127,6 +127,8 @@ def page(columns: list[Column], lines: list[Line]) -> str:
         if column.homework
         for outcome in report.outcomes(column.homework, column.graded)
         if outcome.share is not None and outcome.share < GOT_IT
+        # Blank answers get their 0 at once, so a question that is still being marked looks bad.
+        if outcome.marked > len(column.graded) / 2
     ]
     return TEMPLATES.get_template("term.html").render(
         columns=columns,

@@ -117,4 +117,5 @@ def test_the_page_names_who_is_behind_and_what_was_not_understood(half_way):
         behind, ideas = (page.locator("table").nth(k).inner_text() for k in (0, 1))
         assert ["Dov Dee" in behind, "Ada Ay" in behind, "Cem Cee" in behind] == [True, True, False]
         assert ("ps2: Write `ps2-rim`" in ideas, "ps1-rim" in ideas) == (True, False)
+        assert ("ps1: Explain" in ideas, "ps2: Explain" in ideas) == (True, False)
         assert serious_faults(page) == []
